@@ -1,0 +1,1 @@
+"""The Greenroom application. Its public interface is the `greenroom` command."""

@@ -1,0 +1,1 @@
+"""The bundled cast, one TOML file each."""
