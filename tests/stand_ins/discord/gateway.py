@@ -1,0 +1,112 @@
+"""The gateway: one websocket a shard, in plain text frames. Events for an absent shard are lost."""
+
+import asyncio
+import contextlib
+import itertools
+import json
+import secrets
+
+from aiohttp import WSMsgType, web
+from discord import Intents
+
+from .limits import Refusal
+
+DISPATCH, HEARTBEAT, IDENTIFY, RESUME, INVALID_SESSION, HELLO, HEARTBEAT_ACK = 0, 1, 2, 6, 9, 10, 11
+PRIVILEGED = Intents(members=True, presences=True).value
+MESSAGE_CONTENT = Intents(message_content=True).value
+GUILD_MESSAGES = Intents(guild_messages=True).value
+
+
+class Connection:
+    """A websocket with an outbox, so that plain functions can send events and their order is kept."""
+
+    def __init__(self, socket):
+        self.socket = socket
+        self.intents = 0
+        self._outbox = asyncio.Queue()
+        self._sequence = itertools.count(1)
+
+    def send(self, op, data=None, event=None):
+        sequence = next(self._sequence) if event else None
+        self._outbox.put_nowait(json.dumps({"op": op, "d": data, "t": event, "s": sequence}))
+
+    async def write(self):
+        with contextlib.suppress(ConnectionError):
+            while True:
+                await self.socket.send_str(await self._outbox.get())
+
+
+class Gateway:
+    def __init__(self, discord):
+        self.discord = discord
+        self.shards: dict[int, Connection] = {}
+
+    def send(self, guild, event, data):
+        if connection := self.shards.get(guild.shard):
+            connection.send(DISPATCH, data, event)
+
+    def send_message(self, message):
+        guild = message.channel.guild
+        connection = self.shards.get(guild.shard)
+        if not (
+            connection and connection.intents & GUILD_MESSAGES and message.channel.bot_may("view_channel")
+        ):
+            return
+        data = message.event()
+        if not (
+            connection.intents & MESSAGE_CONTENT or message.author is guild.me or guild.me.id in message.pings
+        ):
+            data |= {"content": "", "embeds": [], "attachments": []}
+        connection.send(DISPATCH, data, "MESSAGE_CREATE")
+
+    async def serve(self, request):
+        socket = web.WebSocketResponse(timeout=1)
+        await socket.prepare(request)
+        connection = Connection(socket)
+        writer = asyncio.create_task(connection.write())
+        connection.send(HELLO, {"heartbeat_interval": 41250})
+        try:
+            async for frame in socket:
+                if frame.type is WSMsgType.TEXT:
+                    self._receive(connection, json.loads(frame.data))
+        except Refusal as refusal:
+            refusal.request = "IDENTIFY"
+            self.discord.refusals.append(refusal)
+            await socket.close(code=refusal.code, message=refusal.message.encode())
+        finally:
+            writer.cancel()
+            self.shards = {shard: other for shard, other in self.shards.items() if other is not connection}
+        return socket
+
+    def _receive(self, connection, frame):
+        if frame["op"] == HEARTBEAT:
+            connection.send(HEARTBEAT_ACK)
+        elif frame["op"] == IDENTIFY:
+            self._identify(connection, frame["d"])
+        elif frame["op"] == RESUME:  # Nothing is kept for replay, so the client must identify again.
+            connection.send(INVALID_SESSION, False)
+
+    def _identify(self, connection, data):
+        discord = self.discord
+        shard, count = data.get("shard", (0, 1))
+        if data["token"] != discord.token:
+            raise Refusal(None, 4004, "Authentication failed.")
+        if count != discord.shard_count or not 0 <= shard < count:
+            raise Refusal(None, 4010, "Invalid shard.")
+        if data["intents"] & (PRIVILEGED | (0 if discord.message_content_allowed else MESSAGE_CONTENT)):
+            raise Refusal(None, 4014, "Disallowed intent(s).")
+        connection.intents = data["intents"]
+        self.shards[shard] = connection
+        guilds = [guild for guild in discord.guilds if guild.shard == shard]
+        ready = {
+            "v": 10,
+            "user": discord.user_json(),
+            "guilds": [{"id": str(guild.id), "unavailable": True} for guild in guilds],
+            "session_id": secrets.token_hex(),
+            "resume_gateway_url": discord.gateway_url,
+            "shard": [shard, count],
+            "application": {"id": str(discord.application_id), "flags": 0},
+        }
+        connection.send(DISPATCH, ready, "READY")
+        for guild in guilds:
+            connection.send(DISPATCH, guild.json() | {"unavailable": False}, "GUILD_CREATE")
