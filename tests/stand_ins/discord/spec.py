@@ -23,6 +23,8 @@ class Spec:
     def __init__(self, document):
         # discord.py sends some ids as JSON integers (attachments, references), and Discord takes them.
         document["components"]["schemas"]["SnowflakeType"]["type"] = ["string", "integer"]
+        # discord.py offers media channels (16) wherever it offers forums. The docs list them, the spec not.
+        document["components"]["schemas"]["ChannelTypes"]["oneOf"].append({"const": 16})
         self._validator = Draft202012Validator({"components": document["components"]})
         # Literal segments win over parameters: /users/@me before /users/{user_id}.
         self._paths = [
