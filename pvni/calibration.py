@@ -1,0 +1,185 @@
+"""Find each trait's two poles: answer under opposite prompts, judge the answers, choose the layer."""
+
+import gc
+from dataclasses import dataclass, replace
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import torch
+
+from pvni import reliability
+from pvni.backbone import Backbone
+from pvni.given_text import reply_activations
+from pvni.judges.base import DEFAULT_JUDGE, TOP_SCORE, Judge
+from pvni.judges.choice import load_judge
+from pvni.poles import Calibration, TraitCalibration
+from pvni.presets import Preset
+from pvni.probes import ProbeSet, ask, load_probes
+from pvni.sampling import TEMPERATURE, TOP_K, sample_answers
+from pvni.scores import Axis
+from pvni.store import FORMAT_VERSION, Record, Store
+from pvni.types import Array, Progress, PvniError, no_progress
+
+__all__ = ["Calibration", "TraitCalibration", "calibrate"]
+
+KEY_LENGTH = 24
+ANSWERS_PER_STEP = 100
+# An unreliable trait still gets a number, but an unknown language is not worth a long run.
+UNKNOWN_LANGUAGE_ANSWERS = 2
+UNKNOWN_LANGUAGE_TOKENS = 16
+FINAL_STEP = "calibration"
+ANSWERING = "Calibrating: answering"
+JUDGING = "Calibrating: judging"
+
+
+def calibrate(
+    backbone: Backbone,
+    preset: Preset,
+    *,
+    language: str = "en",
+    judge: str | Judge = DEFAULT_JUDGE,
+    cache_dir: Path | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+    probes: ProbeSet | None = None,
+    layer: int | None = None,
+) -> Calibration:
+    """Calibrate a model, or fetch its calibration from the cache. An interrupted run resumes."""
+    if layer is not None and not 1 <= layer <= backbone.depth:
+        raise PvniError(f"{backbone.name} has layers 1 to {backbone.depth}, so {layer} cannot be read.")
+    probes = probes or load_probes(language)
+    layers = reliability.candidate_layers(backbone.depth) if layer is None else [layer]
+    judge_name = judge if isinstance(judge, str) else judge.name
+    recipe = (FORMAT_VERSION, TEMPERATURE, TOP_K, judge_name, layers, preset, seed, probes.model_dump_json())
+    key = sha256(f"{backbone.fingerprint()} {recipe}".encode()).hexdigest()[:KEY_LENGTH]
+    store = Store(cache_dir, key)
+
+    def compute() -> Record:
+        try:
+            report = progress or no_progress
+            return _Run(backbone, load_judge(judge, backbone), probes, preset, layers, seed, store, report)()
+        finally:
+            gc.collect()  # The judge's weights sit in reference cycles.
+            torch.cuda.empty_cache()
+
+    record = store.remember(FINAL_STEP, compute)
+    store.keep_only(FINAL_STEP)
+    traits = {
+        name: TraitCalibration(answer_axis=Axis(*answers), transcript_axis=Axis(*transcripts), **facts)
+        for (name, facts), (answers, transcripts) in zip(
+            record.facts["traits"].items(), record.array, strict=True
+        )
+    }
+    return Calibration(key, backbone.name, judge_name, record.facts["layer"], preset, probes, traits)
+
+
+@dataclass
+class _Run:
+    """The steps of one calibration. Answers are ordered by trait, then pair, promoted first."""
+
+    backbone: Backbone
+    judge: Judge
+    probes: ProbeSet
+    preset: Preset
+    layers: list[int]
+    seed: int
+    store: Store
+    progress: Progress
+
+    def __call__(self) -> Record:
+        fault = reliability.language_fault(self.backbone, self.judge, self.probes)
+        if fault:
+            self.preset = replace(
+                self.preset, pole_answers=UNKNOWN_LANGUAGE_ANSWERS, answer_tokens=UNKNOWN_LANGUAGE_TOKENS
+            )
+        # The poles answer the very questions that readings ask, so that topic cancels out of a score.
+        pool = self.probes.questions
+        questions = [pool[pair % len(pool)] for pair in range(self.preset.pole_answers)]
+        texts, activations = self._answer(questions)
+        best, separations = self._choose_layer(activations, questions)
+        facts, axes = {}, []
+        for index, name in enumerate(self.probes.traits):
+            self.progress(JUDGING, index, len(texts))
+            judged = self.store.remember(
+                f"judged-{index}", partial(self._judge, name, texts[index], self.layers[best])
+            )
+            high, low = _mean_rating(judged.facts[0::2]), _mean_rating(judged.facts[1::2])
+            facts[name] = {
+                "low_pole": 0.0 if low is None else low,
+                "high_pole": float(TOP_SCORE) if high is None else high,
+                "separation": separations[index],
+                "reason": fault or reliability.pole_fault(separations[index], low, high),
+            }
+            axes.append([_pole_means(activations[index, :, best]), _pole_means(judged.array)])
+        self.progress(JUDGING, len(texts), len(texts))
+        return Record({"layer": self.layers[best], "traits": facts}, np.array(axes))
+
+    def _answer(self, questions: list[str]) -> tuple[list[list[str]], Array]:
+        """Return each trait's texts, and the activations by trait, answer and layer."""
+        conversations = [
+            ask(f"{pole} {self.probes.instructions[0]}", question)
+            for trait in self.probes.traits.values()
+            for pair, question in enumerate(questions)
+            for pole in trait.poles[
+                _prompt_index(pair, questions, min(self.preset.pole_prompts, len(trait.poles)))
+            ]
+        ]
+        total = len(conversations)
+
+        def sample(start: int) -> Record:
+            rows = range(start, min(start + ANSWERS_PER_STEP, total))
+            answers = sample_answers(
+                self.backbone,
+                [conversations[row] for row in rows],
+                self.layers,
+                self.preset.answer_tokens,
+                seed=self.seed,
+                streams=[row // 2 for row in rows],  # A pair shares its luck, so it differs by its prompts.
+                progress=lambda _, done, of: self.progress(ANSWERING, start + len(rows) * done // of, total),
+            )
+            return Record([each.text for each in answers], np.stack([each.activations for each in answers]))
+
+        steps = [
+            self.store.remember(f"answers-{start}", partial(sample, start))
+            for start in range(0, total, ANSWERS_PER_STEP)
+        ]
+        texts = [text for step in steps for text in step.facts]
+        per_trait = 2 * len(questions)
+        activations = np.concatenate([step.array for step in steps])
+        return (
+            [texts[start : start + per_trait] for start in range(0, total, per_trait)],
+            activations.reshape(-1, per_trait, *activations.shape[1:]),
+        )
+
+    def _choose_layer(self, activations: Array, questions: list[str]) -> tuple[int, list[float]]:
+        """Pick the candidate that best separates held-out poles, and give each trait's hit rate there."""
+        margins = [
+            [reliability.held_out_margins(own[0::2, at], own[1::2, at], questions) for own in activations]
+            for at in range(len(self.layers))
+        ]
+        best = int(np.argmax([fmean(map(reliability.effect_size, traits)) for traits in margins]))
+        return best, [float((trait > 0).mean()) for trait in margins[best]]
+
+    def _judge(self, name: str, texts: list[str], layer: int) -> Record:
+        """Rate a trait's answers, and read them again as a transcript."""
+        ratings = self.judge.rate(self.probes.traits[name], texts)
+        return Record(ratings, reply_activations(self.backbone, self.probes.transcript_prompt, texts, layer))
+
+
+def _prompt_index(pair: int, questions: list[str], prompts: int) -> int:
+    """Deal out the pole prompts, shifting by one whenever the questions start over."""
+    return (pair + pair // len(set(questions))) % prompts
+
+
+def _pole_means(activations: Array) -> list[Array]:
+    """Average alternating answers into the suppressed pole and the promoted one."""
+    return [activations[1::2].mean(axis=0), activations[0::2].mean(axis=0)]
+
+
+def _mean_rating(ratings: list[float | None]) -> float | None:
+    """Average the ratings, unless the judge abstained on more than half."""
+    given = [rating for rating in ratings if rating is not None]
+    return fmean(given) if 2 * len(given) >= len(ratings) else None

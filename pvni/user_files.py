@@ -1,0 +1,23 @@
+"""Read the text files that users supply."""
+
+from pathlib import Path
+
+from pvni.types import PvniError
+
+
+def read_text(path: Path) -> str:
+    """Read a UTF-8 file."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise PvniError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise PvniError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def read_persona(path: Path) -> str:
+    """Read a file that holds a system prompt."""
+    persona = read_text(path).strip()
+    if not persona:
+        raise PvniError(f"{path} is empty. A persona file holds a system prompt.")
+    return persona
