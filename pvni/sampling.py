@@ -9,7 +9,7 @@ import torch
 from pvni.backbone import Backbone
 from pvni.batch_cache import bytes_per_token, prefill
 from pvni.chat_format import encode_chat
-from pvni.types import Array, Message, Progress, PvniError, no_progress
+from pvni.types import SEED_RANGE, Array, Message, Progress, PvniError, no_progress
 
 TEMPERATURE = 0.7
 TOP_K = 40
@@ -18,7 +18,6 @@ CPU_CACHE_BYTES = 1 << 30
 GPU_CACHE_BYTES = 8 << 30
 # Dropping finished rows copies the cache, so wait until only this share is still answering.
 COMPACT_BELOW = 0.75
-SEED_RANGE = 1 << 64
 
 
 @dataclass(frozen=True, eq=False)

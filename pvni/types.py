@@ -17,6 +17,7 @@ Progress = Callable[[str, int, int], None]
 
 Array = NDArray[np.float32]
 
+SEED_RANGE = 1 << 64
 BIG_FIVE = ("openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism")
 
 
