@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
+from inspect import signature
 
 import torch
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
@@ -51,6 +52,8 @@ class Backbone:
         *,
         gate: Gate = nullcontext,
     ) -> None:
+        if "cache_params" in signature(model.forward).parameters:
+            raise PvniError(f"{name} is a pure state-space model, and pvni reads only transformers.")
         self.model = model
         self.tokenizer = tokenizer
         self.name = name

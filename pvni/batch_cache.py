@@ -14,7 +14,7 @@ class ReservedLayer(DynamicLayer):
     """One layer's cache, with its room reserved: the stock layer copies itself at every step."""
 
     def __init__(self, keys: torch.Tensor, values: torch.Tensor, filled: int) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.is_initialized = True
         self.device = keys.device
         self.key_room, self.value_room = keys, values

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import torch
 from transformers import (
@@ -69,6 +70,8 @@ def model_bytes(name: str) -> int:
 @contextmanager
 def explained_failure(name: str) -> Iterator[None]:
     """Turn a failure to load a model into one that names the model and the cause."""
+    if name.startswith((".", "/")) and not Path(name).is_dir():
+        raise PvniError(f"Cannot load the model {name}: there is no such folder.")
     try:
         yield
     except torch.OutOfMemoryError as error:

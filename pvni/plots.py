@@ -9,6 +9,7 @@ from textwrap import fill
 from typing import Any
 
 from matplotlib import font_manager
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.text import Text
@@ -56,17 +57,7 @@ def radar(
         axes.grid(color=GRID)
         axes.spines["polar"].set_color(GRID)
         for trait, angle in zip(traits, angles, strict=True):
-            side = round(math.sin(angle), 1)
-            axes.text(
-                angle,
-                LABEL_RADIUS,
-                _spoke_label(trait, wrap=abs(side) > math.sqrt(0.5))
-                + "\n(unreliable)" * (trait in unreliable),
-                ha="center" if abs(side) < math.sqrt(0.5) else "left" if side > 0 else "right",
-                va="center" if abs(side) > math.sqrt(0.5) else "bottom" if math.cos(angle) > 0 else "top",
-                color=FAINT if trait in unreliable else INK,
-                fontsize=LABEL_SIZE,
-            )
+            _label_spoke(axes, trait, angle, reliable=trait not in unreliable)
         lines = []
         for (label, scores), (colour, dashes, marker) in zip(series.items(), cycle(STYLES)):
             radii = [math.nan if (value := scores.get(trait)) is None else value for trait, _ in around]
@@ -78,7 +69,7 @@ def radar(
                 low, high = zip(*(band.get(trait, (math.nan, math.nan)) for trait, _ in around), strict=True)
                 axes.fill_between(theta, low, high, color=colour, alpha=0.18, lw=0)
         if lines:
-            figure.legend(lines, _labels(series), bbox_to_anchor=(0.5, 0.03), **_legend_style())
+            figure.legend(lines, _labels(series), bbox_to_anchor=(0.5, 0.02), **_legend_style())
         return _finish(figure, title, title_height=1.02)
 
 
@@ -108,14 +99,29 @@ def box_plot(samples: Mapping[str, Mapping[str, Sequence[float]]], *, title: str
                     medianprops={"color": INK},
                 )
         axes.set(xlim=(0, RINGS[-1]), ylim=(len(traits) - 0.5, -0.5))
-        axes.set_yticks(range(len(traits)), [_spoke_label(trait, wrap=True) for trait in traits])
+        axes.set_yticks(range(len(traits)), [_trait_name(trait, wrap=True) for trait in traits])
         axes.tick_params(labelsize=LABEL_SIZE, labelcolor=INK)
         axes.hlines([row + 0.5 for row in range(len(traits) - 1)], 0, RINGS[-1], color=GRID)
         figure.legend(keys, _labels(samples), bbox_to_anchor=(0.5, 0.05), **_legend_style())
         return _finish(figure, title, title_height=0.9)
 
 
-def _spoke_label(trait: str, *, wrap: bool) -> str:
+def _label_spoke(axes: Axes, trait: str, angle: float, *, reliable: bool) -> None:
+    """Write a trait's name clear of the outer ring: beside it, above it or below it."""
+    across, up = math.sin(angle), math.cos(angle)
+    beside = abs(across) > abs(up)
+    axes.text(
+        angle,
+        LABEL_RADIUS if beside else LABEL_RADIUS / math.sqrt(abs(up)),
+        _trait_name(trait, wrap=beside) + ("" if reliable else "\n(unreliable)"),
+        ha=("left" if across > 0 else "right") if beside else "center",
+        va="center" if beside else ("bottom" if up > 0 else "top"),
+        color=INK if reliable else FAINT,
+        fontsize=LABEL_SIZE,
+    )
+
+
+def _trait_name(trait: str, *, wrap: bool) -> str:
     """Name a trait, breaking the two longest words where they would make the picture wide."""
     broken = {"conscientiousness": "conscien-\ntiousness", "neuroticism": "neuro-\nticism"}
     return (broken.get(trait, trait) if wrap else trait).capitalize()

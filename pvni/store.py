@@ -19,7 +19,7 @@ from pvni.types import Array, PvniError
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
-MAX_FILES = 256
+MAX_FILES = 1024
 PREFIX = "pvni-"
 
 
@@ -79,7 +79,7 @@ def _read(path: Path) -> Record | None:
         with path.open("rb") as file, np.load(file) as archive:
             header = json.loads(archive["header"].tobytes())
             record = Record(header["facts"], archive["array"])
-    except (OSError, ValueError, KeyError, TypeError, EOFError, NotImplementedError, BadZipFile) as error:
+    except (OSError, ValueError, KeyError, TypeError, EOFError, RuntimeError, BadZipFile) as error:
         log.warning("Recomputing the damaged cache file %s: %s", path, error)
         return None
     with suppress(OSError):

@@ -81,13 +81,14 @@ def number_probabilities(
             continue
         goes_on = _is_number(step.token) and splits_numbers
         ending = 1 - math.exp(step.logprob) if goes_on else 1.0
-        for option in step.top_logprobs or [step]:
-            if _is_number(option.token) and not (goes_on and option.token == step.token):
-                number = int(digits + option.token.strip())
+        options = {option.token: option.logprob for option in step.top_logprobs} | {step.token: step.logprob}
+        for token, logprob in options.items():
+            if _is_number(token) and not (goes_on and token == step.token):
+                number = int(digits + token.strip())
                 if splits_numbers and not digits and 0 < number < DECADE:
                     number = number * DECADE + MID_DECADE
-                found[number] += reach * math.exp(option.logprob)
-                ending -= math.exp(option.logprob)
+                found[number] += reach * math.exp(logprob)
+                ending -= math.exp(logprob)
         if digits:
             found[int(digits)] += reach * max(ending, 0.0)
         if not goes_on:

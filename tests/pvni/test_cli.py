@@ -95,6 +95,7 @@ def test_a_failure_names_its_cause(pvni, arguments, cause):
 
 def test_a_folder_without_a_model_is_explained(pvni, tmp_path):
     assert f"Cannot load the model {tmp_path}" in pvni("measure", model=str(tmp_path))[0]
+    assert "no such folder" in pvni("measure", model="./missing")[0]
 
 
 def test_a_models_size_is_known_from_its_config(model_folder):

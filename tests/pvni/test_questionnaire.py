@@ -18,7 +18,8 @@ ITEMS = [Item("Talk, a lot", "extraversion", False), Item("Stay calm", "neurotic
     "text",
     [
         'item_text,trait,key\n"Talk, a lot",E,+\nStay calm,N,-\n',
-        "\ufeffMy quiz\r\n\r\nKey;Item Text;Trait;note\r\n+1;Talk, a lot;e;\r\n;;;\r\n−; Stay calm ;Neuroticism\r\n",
+        "\ufeffMy quiz\r\n\r\nKey;Item Text;Trait;note\r\n"
+        "+1;Talk, a lot;e;\r\n;;;\r\n−; Stay calm ;Neuroticism\r\n",
         "item_text\ttrait\tkey\nTalk, a lot\tE\t1\nStay calm\tN\t-1",
     ],
 )

@@ -52,7 +52,7 @@ def test_another_models_calibration_is_refused(backbone, calibration):
 
 
 def test_scores_carry_intervals_clipping_and_an_embedding(calibration):
-    coefficients = dict.fromkeys(BIG_FIVE, [0.4, 0.5, 0.6]) | {"openness": [1.4, 1.5, 1.6]}
+    coefficients = {trait: [0.4, 0.5, 0.6] for trait in BIG_FIVE} | {"openness": [1.4, 1.5, 1.6]}
     scores = summarise(calibration, Reading(coefficients, ["a", "b", "c"], dict.fromkeys(BIG_FIVE, 1.0)))
     middle, beyond = scores["neuroticism"], scores["openness"]
     assert (middle.low, middle.score, middle.high) == pytest.approx((35.1, 50, 64.9), abs=0.01)

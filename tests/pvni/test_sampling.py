@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 import torch
+from transformers import MambaConfig, MambaForCausalLM
 
 from pvni import sampling
+from pvni.backbone import Backbone
 from pvni.chat_format import encode_chat, encode_text
 from pvni.given_text import log_likelihoods, reply_activations
 from pvni.probes import ask
@@ -138,3 +140,9 @@ def test_every_pass_and_hook_stays_inside_the_gate(tokenizer):
 def test_a_prompt_beyond_the_context_is_refused(backbone):
     with pytest.raises(PvniError, match="holds 2048"):
         sample_answers(backbone, [ask(SYSTEM * 20, "Why?")], [2], 4)
+
+
+def test_a_state_space_model_is_refused(tokenizer):
+    model = MambaForCausalLM(MambaConfig(vocab_size=8, hidden_size=8, num_hidden_layers=1))
+    with pytest.raises(PvniError, match="state-space"):
+        Backbone(model, tokenizer, "mamba")
