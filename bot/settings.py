@@ -1,0 +1,94 @@
+"""Settings, from the environment or `.env`. docs/settings.md describes each."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+    WebsocketUrl,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from bot.errors import GreenroomError
+from pvni.judges.base import DEFAULT_JUDGE
+
+PREFIX = "GREENROOM_"
+
+
+def _split_at_commas(value: object) -> object:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class Settings(BaseSettings):
+    """Everything that an operator can set."""
+
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_file=".env", env_file_encoding="utf-8-sig", extra="ignore", frozen=True
+    )
+
+    data_dir: Folder = Field(default_factory=lambda: user_data_path("greenroom"))
+    cache_dir: Folder = Field(default_factory=lambda: user_cache_path("greenroom"))
+    characters_dir: Folder | None = None
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)] = "INFO"
+
+    model: str | None = None
+    device: str = "auto"
+    base_url: HttpUrl | None = None
+    api_key: SecretStr | None = None
+    context_tokens: int = Field(4096, ge=512)
+    reply_tokens: int | None = Field(None, ge=16)
+    model_timeout: float = Field(120, gt=0)
+    model_retries: int = Field(2, ge=0, le=10)
+    model_concurrency: int = Field(4, ge=1)
+    appraiser: Literal["auto", "model", "classifier"] = "auto"
+    appraisal_votes: int = Field(1, ge=1, le=9)
+
+    audit_model: str | None = None
+    audit_mode: Literal["same", "observer"] | None = None
+    audit_preset: Literal["trial", "quick", "standard", "paper"] | None = None
+    audit_judge: str = DEFAULT_JUDGE
+
+    discord_token: SecretStr | None = None
+    discord_api_url: HttpUrl | None = None
+    discord_gateway_url: WebsocketUrl | None = None
+    moderator_roles: Annotated[frozenset[int], NoDecode, BeforeValidator(_split_at_commas)] = frozenset()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _trimmed(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Ignore the spaces that come with a pasted value, and take an empty value as unset."""
+        values = {name: value.strip() if isinstance(value, str) else value for name, value in given.items()}
+        return {name: value for name, value in values.items() if value != ""}
+
+    @property
+    def database_path(self) -> Path:
+        """Where the database is."""
+        return self.data_dir / "greenroom.db"
+
+    @property
+    def own_characters_dir(self) -> Path:
+        """Where the operator's character files are."""
+        return self.characters_dir or self.data_dir / "characters"
+
+
+def read_settings() -> Settings:
+    """Read the settings, naming any that is wrong. Values are left out, since one may be a token."""
+    try:
+        return Settings()
+    except UnicodeDecodeError as error:
+        raise GreenroomError(".env is not UTF-8 text. Save it again as UTF-8.") from error
+    except ValidationError as error:
+        faults = (f"{PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
+        raise GreenroomError("; ".join(faults)) from None

@@ -1,0 +1,87 @@
+"""Reduce a model's raw output to what the character itself says aloud."""
+
+from collections.abc import Iterable, Iterator
+
+import regex
+
+from persona_core.history import speaker_label
+from persona_core.model import Completion
+from persona_core.scene import Scene
+
+OPENING_LENGTH = 20
+QUOTATION_BYTES = 45
+_REASONING_TAG = r"(?:think|thinking|thought|reasoning)"
+_GENERIC_MEMBERS = ("User", "Human", "Member", "System", "用户")
+_GENERIC_SELVES = ("Assistant", "AI")
+_ANY_NAME = r"\p{Lu}[\p{L}.'-]*(?: \p{Lu}[\p{L}.'-]*){0,2}|\p{Han}{2,4}"
+_CODE_BLOCK = regex.compile(r"```.*?(?:```|\Z)", regex.DOTALL)
+_ECHOED_DIRECTION = regex.compile(r"\[(?:You feel |你此刻的心情)[^\]]*\]?")
+_LAST_SENTENCE_END = regex.compile(r"(?r)(?:[.!?…][\"'”’)*_]*(?=\s|$)|[。！？][”」）]?)")
+
+
+def without_reasoning(text: str) -> str:
+    """Remove reasoning, whether its block is whole, never opened or never closed."""
+    text = regex.sub(rf"(?is)<({_REASONING_TAG})>.*?(?:</\1>|\Z)", "", text)
+    return regex.split(rf"(?i)</{_REASONING_TAG}>", text)[-1].strip()
+
+
+def own_words(completion: Completion, scene: Scene) -> str:
+    """Keep the character's own speech, in whole sentences. It may come out empty."""
+    text = _ECHOED_DIRECTION.sub("", without_reasoning(completion.text)).strip()
+    speech, ended = _own_speech(text, scene)
+    if completion.truncated and not ended:
+        end = _LAST_SENTENCE_END.search(speech)
+        speech = speech[: end.end()] if end else speech and f"{speech}…"
+    quoted = regex.fullmatch(r'["“]([^"“”]*)["”]?', speech)
+    return quoted[1].strip() if quoted else speech
+
+
+def repeats_an_opening(reply: str, earlier: Iterable[str]) -> bool:
+    """Tell whether the reply starts as one of the earlier ones did."""
+    return any(_letters(reply)[:OPENING_LENGTH] == _letters(other)[:OPENING_LENGTH] for other in earlier)
+
+
+def quotes(reply: str, thought: str) -> bool:
+    """Tell whether the reply gives away the thought, or a stretch of about ten words of it."""
+    said, private = _letters(reply).encode(), _letters(thought).encode()
+    starts = range(max(len(private) - QUOTATION_BYTES, 0) + 1)
+    return bool(private) and any(private[start : start + QUOTATION_BYTES] in said for start in starts)
+
+
+def _letters(text: str) -> str:
+    return regex.sub(r"[\s\p{P}]+", "", text.casefold())
+
+
+def _own_speech(text: str, scene: Scene) -> tuple[str, bool]:
+    """Take the character's first speech out of a script, and tell whether someone else spoke next."""
+    speech, own, start = "", True, 0
+    for label in _labels(text, scene):
+        speech += text[start : label.start()] if own else ""
+        own, start = label["own"] is not None, label.end()
+        if not own and speech.strip():
+            return speech.strip(), True
+    return (speech + text[start:] if own else speech).strip(), False
+
+
+def _labels(text: str, scene: Scene) -> Iterator[regex.Match[str]]:
+    """Find each "Name:" that opens a line or a sentence, outside code blocks."""
+    names = scene.profile.names
+    selves = _either(
+        [*names, *(word for name in names for word in name.split() if word.istitle()), *_GENERIC_SELVES]
+    )
+    speakers = [line.speaker for line in (*scene.history, scene.message) if not line.own]
+    relations = [relation.name for relation in scene.profile.relations]
+    others = _either([*speakers, *scene.company, *relations, *_GENERIC_MEMBERS])
+    colon = r"[*_\]]*(?: ?\([^)\n]*\))?[*_]* ?[:：](?!\S*//)(?:[*_]+(?=\s))?[ \t]*"
+    # Once the model writes a script, any name before a colon is a speaker. Otherwise it may be "Note:".
+    stranger = rf"|^[*_]*(?:{_ANY_NAME})" if regex.match(rf"[*_\[]*{selves}{colon}", text) else ""
+    opening = r"(?:^[ \t>]*|(?<=[.!?\"*] |[。！？]))[*_\[]*"
+    pattern = rf"(?m)(?:{opening}(?:(?P<own>{selves})|{others}){stranger}){colon}"
+    code = [range(*block.span()) for block in _CODE_BLOCK.finditer(text)]
+    return (
+        label for label in regex.finditer(pattern, text) if not any(label.start() in span for span in code)
+    )
+
+
+def _either(names: Iterable[str]) -> str:
+    return "(?i:(?:the )?(?:" + "|".join(sorted({regex.escape(speaker_label(name)) for name in names})) + "))"
