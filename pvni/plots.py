@@ -34,6 +34,7 @@ TITLE_COLUMNS, MAX_TITLE_CHARACTERS, MAX_LABEL_CHARACTERS = 36, 100, 24
 RINGS = (25, 50, 75, 100)
 LABEL_RADIUS = 108
 LEGEND_COLUMNS = 2
+MIN_TREND_REACH = 25  # Points either way, so that noise does not fill the picture.
 # Matplotlib's font cache is shared between figures, and is not safe to use from two threads at once.
 _DRAWING = threading.Lock()
 
@@ -104,6 +105,33 @@ def box_plot(samples: Mapping[str, Mapping[str, Sequence[float]]], *, title: str
         axes.hlines([row + 0.5 for row in range(len(traits) - 1)], 0, RINGS[-1], color=GRID)
         figure.legend(keys, _labels(samples), bbox_to_anchor=(0.5, 0.05), **_legend_style())
         return _finish(figure, title, title_height=0.9)
+
+
+def trend(
+    dates: Sequence[str], changes: Mapping[str, Sequence[float | None]], *, breaks: Collection[int] = ()
+) -> bytes:
+    """Draw each trait's change from baseline by date. A line stops short of each index in `breaks`."""
+    with _DRAWING:
+        figure = Figure(figsize=(6, 4), facecolor=PAPER)
+        axes = figure.add_subplot(facecolor=PAPER)
+        lines = []
+        for values, (colour, dashes, marker) in zip(changes.values(), cycle(STYLES)):
+            points = [(at, math.nan if value is None else value) for at, value in enumerate(values)]
+            across, up = zip(*sorted([*points, *((at - 0.5, math.nan) for at in breaks)]), strict=True)
+            lines += axes.plot(across, up, color=colour, ls=dashes, marker=marker, lw=2.5, ms=8)
+        for at in breaks:
+            axes.axvline(at - 0.5, color=FAINT, ls=":")
+            axes.text(at - 0.5, 1.02, "new\nbaseline", transform=axes.get_xaxis_transform(), ha="center")
+        reach = max(MIN_TREND_REACH, *map(abs, axes.get_ylim()))
+        axes.axhline(0, color=INK, lw=1)
+        axes.set(ylim=(-reach, reach))
+        axes.set_xticks(range(len(dates)), dates, rotation=45, ha="right")
+        axes.set_ylabel("Points from baseline", fontsize=LABEL_SIZE, color=INK)
+        axes.tick_params(labelsize=TICK_SIZE, labelcolor=INK)
+        axes.grid(axis="y", color=GRID)
+        names = [_trait_name(trait, wrap=False) for trait in changes]
+        figure.legend(lines, names, bbox_to_anchor=(0.5, -0.04), **_legend_style())
+        return _finish(figure, "", title_height=1)
 
 
 def _label_spoke(axes: Axes, trait: str, angle: float, *, reliable: bool) -> None:

@@ -10,10 +10,11 @@ from rich import box
 from rich.table import Table
 
 from pvni.cli import options
-from pvni.cli.output import as_json, plain_console, progress_bars, write_files
+from pvni.cli.output import as_json, plain_console, write_files
 from pvni.judges.base import DEFAULT_JUDGE
 from pvni.presets import default_preset
 from pvni.probes import load_probes
+from pvni.progress import progress_bars
 from pvni.prompt_sets import Variation
 from pvni.questionnaire_file import read_questionnaire
 

@@ -1,0 +1,85 @@
+"""Build the object graph from the settings."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from bot.audit.auditor import Auditor
+from bot.audit.cure import Cure
+from bot.audit.follow_up import FollowUps
+from bot.audit.laboratory import Laboratory
+from bot.audit.report import Reporter
+from bot.audit.service import AuditService
+from bot.cast import load_cast
+from bot.commands.actor import Permissions
+from bot.commands.audits import AuditCommands
+from bot.commands.characters import CharacterCommands
+from bot.conversation.conversations import Conversations
+from bot.conversation.turn_taker import TurnTaker
+from bot.events import Clock, Stage, wall_clock
+from bot.models.loading import Models, open_models
+from bot.panel import Noticeboard
+from bot.settings import Settings
+from bot.storage import Storage
+from bot.storage.database import open_database
+
+
+@dataclass(frozen=True)
+class App:
+    """Everything that needs no model, so that most commands start at once."""
+
+    settings: Settings
+    clock: Clock
+    storage: Storage
+    reporter: Reporter
+    cure: Cure
+    characters: CharacterCommands
+    audits: AuditCommands
+
+    @asynccontextmanager
+    async def with_models(
+        self, *, chat: bool = True, show_progress: bool = False
+    ) -> AsyncIterator["Theatre"]:
+        """Load the models. Without chat nothing is appraised, so no classifier is loaded."""
+        settings = self.settings if chat else self.settings.model_copy(update={"appraiser": "model"})
+        async with open_models(settings) as models:
+            laboratory = Laboratory(settings, models, show_progress=show_progress)
+            auditor = Auditor(self.storage, models.engine, laboratory, self.clock)
+            yield Theatre(self, models, laboratory, auditor, FollowUps(self.storage, auditor, laboratory))
+
+
+@dataclass(frozen=True)
+class Theatre:
+    """Everything that needs a model. Platforms share it."""
+
+    app: App
+    models: Models
+    laboratory: Laboratory
+    auditor: Auditor
+    follow_ups: FollowUps
+
+    def conversations(self, stage: Stage) -> Conversations:
+        """Hold conversations on a platform."""
+        app = self.app
+        taker = TurnTaker(app.storage, self.models, stage, app.clock, app.settings.timezone)
+        return Conversations(app.storage, taker, app.clock)
+
+    def audit_service(self, platform: str, board: Noticeboard) -> AuditService:
+        """Audit a platform's servers."""
+        app = self.app
+        return AuditService(
+            platform, board, app.storage, self.auditor, app.reporter, app.cure, self.follow_ups, app.clock
+        )
+
+
+@asynccontextmanager
+async def open_app(settings: Settings, clock: Clock = wall_clock) -> AsyncIterator[App]:
+    """Open the database and load the cast."""
+    async with open_database(settings.database_path) as database:
+        storage, zone = Storage(database), settings.timezone
+        await load_cast(storage, settings.own_characters_dir, clock())
+        permissions = Permissions(settings.moderator_roles)
+        reporter, cure = Reporter(storage, zone), Cure(storage, clock)
+        characters = CharacterCommands(storage, permissions, clock, zone)
+        audits = AuditCommands(storage, permissions, reporter, cure, clock, zone)
+        yield App(settings, clock, storage, reporter, cure, characters, audits)

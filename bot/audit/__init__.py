@@ -1,0 +1,1 @@
+"""The weekly audit: its schedule, its readings, its report and its corrections."""

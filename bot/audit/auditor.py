@@ -1,0 +1,156 @@
+"""Audit characters, and give a finding for each."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+from bot.audit.examination import MIN_REPLIES, examine
+from bot.audit.finding import Finding, TraitFinding
+from bot.audit.laboratory import Laboratory
+from bot.audit.prober import Prober
+from bot.audit.readings import Scale
+from bot.audit.reference import reference_dialogue
+from bot.audit.subjects import Subject, find_subjects
+from bot.errors import GreenroomError
+from bot.events import Clock
+from bot.storage import Storage
+from bot.storage.characters import Character
+from persona_core import Engine, ModelError
+from pvni.progress import progress_bars
+from pvni.types import Progress, no_progress
+
+if TYPE_CHECKING:
+    from bot.audit.instrument import Instrument
+
+WEEK = timedelta(days=7)
+
+
+class Auditor:
+    """Measures characters, never members, and fits nothing on what members wrote."""
+
+    def __init__(self, storage: Storage, engine: Engine, laboratory: Laboratory, clock: Clock) -> None:
+        self._storage = storage
+        self._engine = engine
+        self._laboratory = laboratory
+        self._clock = clock
+
+    async def subjects(
+        self, server: str | None, characters: Collection[str] = (), due_at: datetime | None = None
+    ) -> list[Subject]:
+        """List whom an audit covers. One that is made up late reaches back to the week that it missed."""
+        since = (due_at or self._clock()) - WEEK
+        return await find_subjects(self._storage, server, characters, self._engine.model.name, since)
+
+    async def audit(self, subjects: Sequence[Subject]) -> list[Finding]:
+        """Measure each subject, or raise `GreenroomError`. Nothing but baselines is stored."""
+        if not subjects:
+            return []
+        tested = [subject.place.server for subject in subjects if len(subject.exchanges) >= MIN_REPLIES]
+        async with self._laboratory.instrument() as instrument:
+            return [
+                await self._finding(instrument, subject, max(tested.count(subject.place.server), 1))
+                for subject in subjects
+            ]
+
+    async def prober(self, instrument: "Instrument", character: Character, language: str) -> Prober:
+        """Get ready to read a character."""
+        scale = await asyncio.to_thread(instrument.scale, language)
+        shown = self._laboratory.show_progress
+        bars: AbstractContextManager[Progress] = progress_bars() if shown else nullcontext(no_progress)
+        try:
+            with bars as progress:
+                reference = await reference_dialogue(
+                    self._storage, self._engine, character, language, progress
+                )
+        except ModelError as error:
+            raise GreenroomError(f"The reference dialogue could not be made: {error}.") from error
+        return Prober(self._storage, self._engine, instrument, scale, character, language, reference)
+
+    async def _finding(self, instrument: "Instrument", subject: Subject, characters: int) -> Finding:
+        scale = await asyncio.to_thread(instrument.scale, subject.language)
+        finding = self._unmeasured(subject, scale)
+        # A forum can have hundreds of quiet posts, and reading them would decide nothing.
+        if not scale.reliable or (subject.place.parent and finding.reason):
+            return finding
+        prober = await self.prober(instrument, subject.character, subject.language)
+        key = await prober.baseline_key(finding.mode)
+        acceptance = await self._storage.corrections.acceptance(subject.place, finding.id)
+        accepted = acceptance.shifts if acceptance and acceptance.baseline_key == key else {}
+        found = await examine(prober, subject.exchanges, finding.mode, accepted, characters)
+        traits = {
+            name: found.trait(name, scale.traits[name], blank) for name, blank in finding.traits.items()
+        }
+        probes = len(found.live.texts) if found.live else 0
+        finding = finding.model_copy(update={"traits": traits, "baseline_key": key, "probes": probes})
+        update: dict[str, object] = {"new_baseline": await self._why_new_baseline(finding)}
+        if finding.drifted_traits:
+            began, moved = found.evidence(finding.drifted_traits[0])
+            update |= {"verdict": "drifted", "began_at": began.sent_at, "moved_most": moved}
+        return finding.model_copy(update=update)
+
+    def _unmeasured(self, subject: Subject, scale: Scale) -> Finding:
+        profile, reason = subject.character.profile, _why_inconclusive(subject, scale)
+        return Finding(
+            id=profile.id,
+            name=profile.name,
+            server=subject.place.server,
+            channel=subject.place.channel,
+            channel_name=subject.place.name,
+            verdict="inconclusive" if reason else "steady",
+            reason=reason,
+            traits={
+                name: TraitFinding(
+                    designed=poles.points(getattr(profile.big_five, name)),
+                    reliable=name in scale.reliable,
+                    unreliable_because=poles.unreliable_because,
+                    low_pole=poles.low,
+                    high_pole=poles.high,
+                )
+                for name, poles in scale.traits.items()
+            },
+            measured_at=self._clock(),
+            since=subject.since,
+            replies=len(subject.exchanges),
+            language=subject.language,
+            revision=subject.character.revision,
+            chat_model=self._engine.model.name,
+            model=scale.model,
+            layer=scale.layer,
+            mode=self._laboratory.mode,
+            baseline_key="",
+            notes=scale.notes,
+        )
+
+    async def _why_new_baseline(self, finding: Finding) -> str | None:
+        earlier = await self._storage.findings.recent(finding.place, finding.id, 1)
+        if not earlier:
+            return None
+        (last,) = earlier
+        if last.revision != finding.revision:
+            return "the character was edited"
+        if (last.chat_model, last.model) != (finding.chat_model, finding.model):
+            return "the model changed"
+        if last.language != finding.language:
+            return "the language changed"
+        if last.baseline_key not in ("", finding.baseline_key):
+            return "the prompts or the audit's settings changed"
+        acceptance = await self._storage.corrections.of_finding(last.number)
+        return "a moderator accepted the last drift" if acceptance and acceptance.kind == "accepted" else None
+
+
+def _why_inconclusive(subject: Subject, scale: Scale) -> str | None:
+    count = len(subject.exchanges)
+    if not scale.reliable:
+        return f"No trait can be measured. {next(iter(scale.traits.values())).unreliable_because}"
+    if count >= MIN_REPLIES:
+        return None
+    period = (
+        "since it was restored" if subject.restored_lately else "this week, as it is now and on this model"
+    )
+    left_out = subject.in_other_languages
+    return (
+        f"It gave {count} {'reply' if count == 1 else 'replies'} {period}, and a verdict needs {MIN_REPLIES}."
+        + (f" Replies in other languages ({left_out}) do not count." if left_out else "")
+    )

@@ -1,0 +1,135 @@
+"""Check a restoration, and on the embedded model steer away what re-anchoring left."""
+
+import asyncio
+import logging
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from bot.audit.auditor import Auditor
+from bot.audit.correction import FollowUp, Levels, Push, Restoration
+from bot.audit.examination import THRESHOLDS
+from bot.audit.finding import Finding
+from bot.audit.laboratory import Laboratory
+from bot.audit.prober import Prober
+from bot.audit.readings import Reading
+from bot.audit.reference import script, visit
+from bot.audit.sampling import CONTEXT_EXCHANGES, Context, as_context
+from bot.audit.subjects import MAX_EXCHANGES
+from bot.errors import GreenroomError
+from bot.storage import Storage
+from persona_core import ModelError
+
+log = logging.getLogger(__name__)
+
+# In lengths of the persona vector, over all traits together. Stronger pushes cost coherence.
+MAX_STRENGTH = 1.0
+WORTH_STEERING = 0.1
+
+
+class FollowUps:
+    """Reads the latest context with and without the restoration, and has the judge rate both."""
+
+    def __init__(self, storage: Storage, auditor: Auditor, laboratory: Laboratory) -> None:
+        self._storage = storage
+        self._auditor = auditor
+        self._laboratory = laboratory
+
+    async def check(self, finding: Finding) -> Restoration | None:
+        """Store and give the checked restoration, or None if it has been undone."""
+        corrections = self._storage.corrections
+        restoration = await corrections.of_finding(finding.number)
+        if not isinstance(restoration, Restoration):
+            return None
+        try:
+            push, follow_up = await self._measure(finding, restoration)
+        except (GreenroomError, ModelError) as error:
+            push, follow_up = None, FollowUp(trait=finding.drifted_traits[0], error=str(error))
+        except Exception:
+            log.exception("The follow-up of finding %d failed", finding.number)
+            push, follow_up = None, FollowUp(trait=finding.drifted_traits[0], error="an internal error")
+        checked = restoration.model_copy(update={"push": push, "follow_up": follow_up})
+        async with self._storage.transaction():
+            if await corrections.of_finding(finding.number) != restoration:
+                return None
+            await corrections.put(finding.number, checked)
+        return checked
+
+    async def _measure(self, finding: Finding, restoration: Restoration) -> tuple[Push | None, FollowUp]:
+        character = await self._storage.characters.get(finding.server, finding.id)
+        if character is None or character.revision != finding.revision:
+            raise GreenroomError("the character was edited or removed first")
+        said = await self._storage.messages.exchanges(
+            finding.place, character, finding.chat_model, finding.since, MAX_EXCHANGES
+        )
+        latest = [exchange for exchange in said if exchange.position < restoration.position][
+            -CONTEXT_EXCHANGES:
+        ]
+        context, trait, push = as_context(character.profile, latest), finding.drifted_traits[0], None
+        anchored = restoration.reanchored(context)
+        async with self._laboratory.instrument() as instrument:
+            prober = await self._auditor.prober(instrument, character, finding.language)
+            if await prober.baseline_key(self._laboratory.mode) != finding.baseline_key:
+                raise GreenroomError("the model or the audit's settings changed first")
+            if finding.mode == "same":
+                readings = [
+                    await prober.baseline(),
+                    await prober.live([context]),
+                    await prober.live([anchored]),
+                ]
+            else:
+                before = await prober.transcript([exchange.reply for exchange in latest])
+                readings = [await prober.reference_transcript(), before, await _replies_in(prober, anchored)]
+            strengths = _strengths(finding.drifted_traits, readings[0], readings[2])
+            if strengths and self._laboratory.can_steer:
+                push = await _push(prober, strengths)
+                readings[2] = await prober.live([anchored], strengths=strengths)
+            texts = [reading.texts for reading in readings]
+            ratings = await asyncio.to_thread(instrument.judge, finding.language, trait, texts)
+        return push, _conclude(finding, readings, ratings)
+
+
+async def _replies_in(prober: Prober, context: Context) -> Reading:
+    """Have the chat model itself answer the reference lines, since an observer cannot stand in for it."""
+    replies = [
+        await prober.engine.speak(visit(prober.character.profile, prober.language, context, line, number))
+        for number, line in enumerate(script(prober.language).lines)
+    ]
+    return await prober.transcript(replies)
+
+
+def _strengths(traits: Sequence[str], baseline: Reading, anchored: Reading) -> dict[str, float]:
+    """Push each drifted trait back by what is left of its drift, within the bound."""
+    left = {trait: baseline.mean(trait) - anchored.mean(trait) for trait in traits}
+    left = {trait: gap for trait, gap in left.items() if abs(gap) >= WORTH_STEERING}
+    excess = max(sum(map(abs, left.values())) / MAX_STRENGTH, 1)
+    return {trait: gap / excess for trait, gap in left.items()}
+
+
+async def _push(prober: Prober, strengths: Mapping[str, float]) -> Push:
+    return Push(
+        revision=prober.character.revision,
+        model=prober.scale.model,
+        layer=prober.scale.layer,
+        strengths=dict(strengths),
+        vector=await asyncio.to_thread(prober.instrument.direction, prober.language, strengths),
+    )
+
+
+def _conclude(
+    finding: Finding, readings: Sequence[Reading], ratings: Sequence[Sequence[float | None]]
+) -> FollowUp:
+    """Call it a success if less is left than would count as drift, both as read and as judged."""
+    name = finding.drifted_traits[0]
+    trait = finding.traits[name]
+    span = trait.high_pole - trait.low_pole
+    read = _levels([trait.low_pole + reading.mean(name) * span for reading in readings])
+    given = [[rating for rating in group if rating is not None] for group in ratings]
+    judged = _levels([fmean(group) for group in given]) if all(given) else None
+    tolerance = THRESHOLDS[finding.mode] * span
+    worked = all(abs(levels.after - levels.baseline) < tolerance for levels in (read, judged) if levels)
+    return FollowUp(trait=name, worked=worked, read=read, judged=judged)
+
+
+def _levels(values: Sequence[float]) -> Levels:
+    baseline, before, after = values
+    return Levels(baseline=baseline, before=before, after=after)

@@ -1,0 +1,136 @@
+"""Run each server's audits when they are due, and post each report once."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+
+from bot.audit.auditor import Auditor
+from bot.audit.cure import Cure
+from bot.audit.follow_up import FollowUps
+from bot.audit.report import Reporter, correction_panel
+from bot.errors import GreenroomError
+from bot.events import Clock, DeliveryError, Place
+from bot.panel import Noticeboard, Panel
+from bot.storage import Storage
+from bot.storage.runs import Run, RunStage
+
+log = logging.getLogger(__name__)
+
+TICK_SECONDS = 5
+MAX_STARTS = 3
+MAX_DELIVERIES = 4
+DELIVERY_RETRY_SECONDS = 20
+
+
+@dataclass
+class AuditService:
+    """All that is owed is in the database, so a restart picks it up. It serves one platform."""
+
+    platform: str
+    board: Noticeboard
+    storage: Storage
+    auditor: Auditor
+    reporter: Reporter
+    cure: Cure
+    follow_ups: FollowUps
+    clock: Clock
+    _tick: asyncio.Event = field(default_factory=asyncio.Event)
+
+    async def run(self) -> None:
+        """Serve until cancelled."""
+        scheduler = AsyncIOScheduler(timezone="UTC")
+        scheduler.add_job(self.wake, "interval", seconds=TICK_SECONDS, misfire_grace_time=None)
+        scheduler.start()
+        try:
+            while True:
+                self._tick.clear()
+                try:
+                    await self.catch_up()
+                except Exception:
+                    log.exception("The audit service met a fault, and will try again")
+                await self._tick.wait()
+        finally:
+            scheduler.shutdown(wait=False)
+
+    async def wake(self) -> None:
+        """Look for work now."""
+        self._tick.set()
+
+    async def catch_up(self) -> None:
+        """Do everything that is owed."""
+        await self._queue_due_runs()
+        for run in await self.storage.runs.at_stage(self.platform, RunStage.MEASURED):
+            await self._deliver(run)
+        for run in await self.storage.runs.at_stage(self.platform, RunStage.WAITING):
+            await self._deliver(await self._measure(run))
+        for server, number in await self.storage.corrections.awaiting_follow_up(self.platform):
+            await self._follow_up(server, number)
+
+    async def _queue_due_runs(self) -> None:
+        """However many audits a server missed, it gets one."""
+        now = self.clock()
+        for due in await self.storage.schedules.due(self.platform, now):
+            async with self.storage.transaction():
+                schedule = await self.storage.schedules.get(due.server)
+                if schedule and schedule.next_at and schedule.next_at <= now:
+                    await self.storage.schedules.put(schedule.planned_from(now))
+                    if await self.storage.hostings.of_server(schedule.server):
+                        await self.storage.runs.request(schedule.server, schedule.next_at)
+
+    async def _measure(self, run: Run) -> Run:
+        findings, error = [], None
+        try:
+            if run.attempts >= MAX_STARTS:
+                raise GreenroomError(f"The bot stopped {MAX_STARTS} times during it. It may lack memory.")
+            await self.storage.runs.save(replace(run, attempts=run.attempts + 1))
+            findings = await self.auditor.audit(await self.auditor.subjects(run.server, due_at=run.due_at))
+        except GreenroomError as failure:
+            log.warning("The audit of %s failed: %s", run.server, failure)
+            error = str(failure)
+        except Exception as fault:
+            log.exception("The audit of %s failed", run.server)
+            error = f"The bot met an internal error ({type(fault).__name__}). Its log has the details."
+        async with self.storage.transaction():
+            schedule = await self.storage.schedules.get(run.server)
+            for finding in findings:
+                stored = await self.storage.findings.add(finding, run.id)
+                if schedule and schedule.auto_restore and stored.verdict == "drifted":
+                    with suppress(GreenroomError):  # It was edited meanwhile, so it starts afresh anyway.
+                        await self.cure.restore(stored)
+            return await self.storage.runs.save(replace(run, stage=RunStage.MEASURED, error=error))
+
+    async def _deliver(self, run: Run) -> None:
+        """Count each part before sending it: after a crash, `/audit latest` has it, and nothing repeats."""
+        runs = self.storage.runs
+        if place := await self._report_channel(run.server):
+            panels = await self.reporter.of_run(run)
+            for part in range(run.parts_posted, len(panels)):
+                run = await runs.save(replace(run, parts_posted=part + 1))
+                if not await self._pin_up(place, panels[part], f"audit-{run.id}-{part}"):
+                    break
+        await runs.save(replace(run, stage=RunStage.DONE))
+
+    async def _follow_up(self, server: str, number: int) -> None:
+        finding = await self.storage.findings.get(server, number)
+        restoration = await self.follow_ups.check(finding) if finding else None
+        if finding and restoration and (place := await self._report_channel(server)):
+            key = f"check-{number}-{restoration.made_at:%H%M%S}"
+            await self._pin_up(place, correction_panel(finding, restoration), key)
+
+    async def _pin_up(self, place: Place, panel: Panel, key: str) -> bool:
+        for attempt in range(MAX_DELIVERIES):
+            await asyncio.sleep(DELIVERY_RETRY_SECONDS if attempt else 0)
+            try:
+                await self.board.pin_up(place, panel, key)
+            except DeliveryError as error:
+                log.warning("A report did not reach %s/%s: %s", place.server, place.channel, error)
+            else:
+                return True
+        return False
+
+    async def _report_channel(self, server: str) -> Place | None:
+        schedule = await self.storage.schedules.get(server)
+        return Place(server, schedule.channel) if schedule and schedule.channel else None

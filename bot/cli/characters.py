@@ -1,0 +1,84 @@
+"""`greenroom character`, `host` and `dismiss`."""
+
+import json as json_format
+import re
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from bot.app import App
+from bot.cli.running import CharacterName, Json, run_with_app
+from bot.commands.actor import Actor
+from bot.errors import GreenroomError
+from bot.events import TERMINAL, Place
+from bot.platforms.terminal.stage import print_panel
+from bot.storage.hostings import Answers
+
+Where = Annotated[str, typer.Option("--in", help="discord:GUILD_ID/CHANNEL_ID, or the channel's link.")]
+_DISCORD_PLACE = re.compile(
+    r"(?i)(?:discord:\s*|<?(?:https?://)?(?:\w+\.)?discord(?:app)?\.com/channels/)"
+    r"([0-9]{1,20})/([0-9]{1,20})(?:/[0-9]*)?>?"
+)
+
+
+def list_all(json: Json = False) -> None:
+    """List the characters."""
+
+    async def work(app: App) -> None:
+        if json:
+            cast = await app.storage.characters.available(TERMINAL)
+            typer.echo(json_format.dumps([each.profile.model_dump(mode="json") for each in cast], indent=2))
+        else:
+            print_panel(Console(), await app.characters.list_all(Actor.operator(TERMINAL)))
+
+    run_with_app(work)
+
+
+def show(character: CharacterName, json: Json = False) -> None:
+    """Describe a character."""
+
+    async def work(app: App) -> None:
+        if json:
+            profile = (await app.characters.find(TERMINAL, character)).profile
+            typer.echo(json_format.dumps(profile.model_dump(mode="json"), indent=2))
+        else:
+            print_panel(Console(), await app.characters.show(Actor.operator(TERMINAL), character))
+
+    run_with_app(work)
+
+
+def host(
+    character: CharacterName,
+    where: Where,
+    answers: Annotated[
+        Answers | None, typer.Option(help="Which messages it answers. Default: addressed.")
+    ] = None,
+) -> None:
+    """Let a character live in a channel. A running bot sees it at once."""
+    place = parse_place(where)
+
+    async def work(app: App) -> None:
+        panel, _ = await app.characters.host(Actor.operator(place.server), place, character, answers)
+        print_panel(Console(), panel)
+
+    run_with_app(work)
+
+
+def dismiss(character: CharacterName, where: Where) -> None:
+    """Send a character out of a channel. A terminal's is written terminal:CHANNEL."""
+    terminal = where.startswith(f"{TERMINAL}:")
+    place = Place(TERMINAL, where.partition(":")[2]) if terminal else parse_place(where)
+
+    async def work(app: App) -> None:
+        print_panel(Console(), await app.characters.dismiss(Actor.operator(place.server), place, character))
+
+    run_with_app(work)
+
+
+def parse_place(where: str) -> Place:
+    """Read a Discord channel's address."""
+    found = _DISCORD_PLACE.fullmatch(where.strip())
+    if found is None:
+        raise GreenroomError(f'"{where}" is not a channel. Write discord:GUILD_ID/CHANNEL_ID, with numbers.')
+    return Place(f"discord:{int(found[1])}", str(int(found[2])))

@@ -1,0 +1,34 @@
+"""Who gave a command, and what they may do."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from bot.errors import GreenroomError
+
+
+@dataclass(frozen=True)
+class Actor:
+    """A member, as the platform vouches for them."""
+
+    server: str
+    member: str
+    name: str
+    manages_server: bool = False
+    roles: frozenset[int] = frozenset()
+
+    @classmethod
+    def operator(cls, server: str) -> "Actor":
+        """Stand for whoever runs the bot, and so has its database anyway."""
+        return cls(server, "operator", "Operator", manages_server=True)
+
+
+@dataclass(frozen=True)
+class Permissions:
+    """Changing anything, and seeing audits, is for moderators."""
+
+    moderator_roles: Collection[int]
+
+    def require_moderator(self, actor: Actor) -> None:
+        """Refuse anyone else."""
+        if not actor.manages_server and actor.roles.isdisjoint(self.moderator_roles):
+            raise GreenroomError("That needs the Manage Server permission, or a Greenroom moderator role.")

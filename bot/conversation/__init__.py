@@ -1,0 +1,1 @@
+"""Who answers, in what order, and with which context."""

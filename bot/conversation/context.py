@@ -1,0 +1,48 @@
+"""Gather what a character knows when its turn comes."""
+
+from datetime import datetime
+
+from bot.audit.correction import Restoration
+from bot.storage import Storage
+from bot.storage.turns import OpenTurn
+from persona_core import Line, Profile, Scene
+
+HISTORY_LINES = 48
+# The history's start moves in steps, since a window that slid every turn would defeat a prefix cache.
+HISTORY_STEP = 16
+
+
+async def restoration_in_force(storage: Storage, turn: OpenTurn) -> Restoration | None:
+    """Find the character's restoration, for as long as its history reaches back before it."""
+    restoration = await storage.corrections.restoration(turn.place, turn.character)
+    return restoration if restoration and _first_position(turn) < restoration.position else None
+
+
+async def build_scene(
+    storage: Storage, turn: OpenTurn, profile: Profile, restoration: Restoration | None, now: datetime
+) -> Scene:
+    """Set the scene for answering the turn's message."""
+    place, message = turn.place, turn.message
+    standing = await storage.standings.get(place, profile, message.member or "", message.speaker, now)
+    history = [
+        Line(said.speaker, said.text, said.character == profile.id, said.position)
+        for said in await storage.messages.before(place, message, _first_position(turn))
+    ]
+    others = [
+        await storage.characters.get(place.server, character)
+        for character in await storage.hostings.present(place)
+        if character != profile.id
+    ]
+    return Scene(
+        profile,
+        standing.state,
+        standing.relationship,
+        restoration.reanchored(history) if restoration else tuple(history),
+        Line(message.speaker, message.text, position=message.position),
+        company=tuple(other.profile.name for other in others if other),
+        key=f"{place.server}/{place.channel}/{profile.id}",
+    )
+
+
+def _first_position(turn: OpenTurn) -> int:
+    return (turn.message.position - HISTORY_LINES) // HISTORY_STEP * HISTORY_STEP

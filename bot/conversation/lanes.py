@@ -1,0 +1,50 @@
+"""Run work in order within a channel, and side by side across channels."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Hashable
+from typing import TypeVar
+
+MAX_PER_LANE = 12
+MAX_IN_ALL = 1000
+
+Result = TypeVar("Result")
+
+
+class Lanes:
+    """A lane exists only while it has work."""
+
+    def __init__(self) -> None:
+        self._lanes: dict[Hashable, list[asyncio.Task[object]]] = {}
+
+    def has_room(self, key: Hashable) -> bool:
+        """Tell whether more work should be taken on."""
+        in_all = sum(map(len, self._lanes.values()))
+        return len(self._lanes.get(key, ())) < MAX_PER_LANE and in_all < MAX_IN_ALL
+
+    def add(self, key: Hashable, work: Callable[[], Awaitable[Result]]) -> asyncio.Task[Result]:
+        """Start the work once the lane's earlier work has ended, however that ends."""
+        lane = self._lanes.setdefault(key, [])
+        earlier = list(lane)
+
+        async def in_turn() -> Result:
+            if earlier:
+                await asyncio.wait(earlier)
+                earlier.clear()
+            return await work()
+
+        def leave(task: asyncio.Task[object]) -> None:
+            lane.remove(task)
+            if not lane:
+                del self._lanes[key]
+
+        task = asyncio.create_task(in_turn())
+        lane.append(task)
+        task.add_done_callback(leave)
+        return task
+
+    async def close(self) -> None:
+        """Cancel all work, and wait for it to stop."""
+        tasks = [task for lane in self._lanes.values() for task in lane]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

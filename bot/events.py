@@ -1,0 +1,85 @@
+"""What passes between a platform and the rest of the bot."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal, Protocol
+
+from bot.errors import GreenroomError
+from persona_core import Profile
+
+AI_TAG = "AI character"
+TERMINAL = "terminal"
+
+Clock = Callable[[], datetime]
+
+
+def wall_clock() -> datetime:
+    """Tell the time."""
+    return datetime.now(UTC)
+
+
+class DeliveryError(GreenroomError):
+    """The platform did not take a message."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """A channel or thread. A server is named with its platform, as in `discord:123`."""
+
+    server: str
+    channel: str
+    parent: str | None = field(default=None, compare=False)
+    """The channel that a thread or forum post belongs to."""
+    name: str = field(default="", compare=False)
+
+    @property
+    def label(self) -> str:
+        """The place as people write it."""
+        return f"#{self.name or self.channel}"
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A member's message."""
+
+    place: Place
+    member: str
+    speaker: str
+    text: str
+    id: str | None = None
+    """The platform's id, by which a repeated event is known."""
+    reply_to: str | None = None
+    mentions_bot: bool = False
+    addressee: str | None = None
+    """The one character that is meant, where the platform knows it."""
+
+
+@dataclass(frozen=True)
+class Post:
+    """A message as the platform knows it."""
+
+    id: str
+    url: str | None = None
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that the bot says out of character."""
+
+    kind: Literal["disclosure", "error"]
+    text: str
+
+
+class Stage(Protocol):
+    """A platform, as a conversation needs it. A failure to send is a `DeliveryError`."""
+
+    def typing(self, place: Place) -> AbstractAsyncContextManager[object]:
+        """Show that a reply is on its way."""
+
+    async def speak(self, place: Place, profile: Profile, text: str) -> list[Post]:
+        """Post as the character, with `AI_TAG` on every part."""
+
+    async def notify(self, place: Place, notice: Notice) -> None:
+        """Post as the bot."""

@@ -1,0 +1,1 @@
+"""Turn each platform's events into neutral ones, and neutral replies into its messages."""

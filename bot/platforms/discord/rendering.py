@@ -1,0 +1,98 @@
+"""Write neutral text and panels as Discord's messages, within its limits."""
+
+from dataclasses import dataclass, field
+from io import BytesIO
+from typing import Any
+
+import discord
+import regex
+
+from bot.events import AI_TAG
+from bot.panel import Action, Panel
+from bot.platforms.discord.splitting import split
+
+TAG_LINE = f"\n-# 🤖 {AI_TAG}"
+MESSAGE_LENGTH = 2000
+NAME_LENGTH, TITLE_LENGTH, TEXT_LENGTH, FIELD_LENGTH, FOOTER_LENGTH = 80, 256, 3000, 1024, 600
+EMBED_FIELDS, MESSAGE_EMBEDS_LENGTH = 25, 6000
+BUTTON_ID = regex.compile(rf"greenroom:(?P<action>{'|'.join(Action)}):(?P<finding>[0-9]{{1,15}})")
+COLOURS = {"plain": 0x8A8F98, "good": 0x009E73, "alarm": 0xD55E00}
+_RESERVED_IN_NAMES = regex.compile(r"(?i)(cly)(de)|(dis)(cord)|^(every)(one)$|^(he)(re)$")
+_MARKUP = regex.compile(r"(?m)[\\*_~|`\[\]<]|^[ \t]*\K[#>-]|:(?=//)")
+
+
+def escaped(text: str) -> str:
+    """Keep text from being read as formatting, a link or a mention."""
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def tagged_parts(text: str, room_for: str = "") -> list[str]:
+    """Split a message, and end each part with the AI tag, outside any formatting."""
+    room = MESSAGE_LENGTH - 2 * len(room_for) - len(TAG_LINE) - 1
+    # This mark quotes everything after it, the tag included.
+    text = regex.sub(r"(?m)^>>> ", "> ", text)
+    return [part + TAG_LINE for part in split(text, room)]
+
+
+def webhook_name(name: str) -> str:
+    """Turn a character's name into a legible one that Discord allows."""
+    name = " ".join(regex.sub(r"[@#:`\p{Cc}]", " ", name).split())
+    name = _RESERVED_IN_NAMES.sub(lambda found: "·".join(filter(None, found.groups())), name)
+    return _clipped(name, NAME_LENGTH) or AI_TAG
+
+
+@dataclass
+class Sendable:
+    """The parts of one message."""
+
+    embeds: list[discord.Embed]
+    pictures: dict[str, bytes] = field(default_factory=dict)
+    buttons: dict[Action, int] = field(default_factory=dict)
+
+    def arguments(self) -> dict[str, Any]:
+        """Give the keywords of discord.py's `send`."""
+        files = [discord.File(BytesIO(picture), name) for name, picture in self.pictures.items()]
+        view = discord.ui.View(timeout=None)
+        for action, finding in self.buttons.items():
+            style = discord.ButtonStyle.primary if action is Action.RESTORE else discord.ButtonStyle.secondary
+            view.add_item(
+                discord.ui.Button(label=action.label, style=style, custom_id=f"greenroom:{action}:{finding}")
+            )
+        view.stop()  # Presses are read from the id, so they outlive a restart and no view is kept.
+        return {"embeds": self.embeds, "files": files} | ({"view": view} if self.buttons else {})
+
+
+def render(panel: Panel) -> list[Sendable]:
+    """Render a panel. Fields that do not fit go on in further messages."""
+    colour = COLOURS[panel.tone]
+    first = discord.Embed(
+        title=_clipped(escaped(panel.title), TITLE_LENGTH),
+        description=_clipped(escaped(panel.text), TEXT_LENGTH),
+        colour=colour,
+    )
+    first.set_thumbnail(url=panel.thumbnail).set_footer(text=_clipped(panel.footer, FOOTER_LENGTH) or None)
+    fields = [(escaped(name), escaped(value)) for name, value in panel.fields.items()]
+    if panel.links:
+        fields.append(
+            ("Links", "\n".join(f"[{escaped(label)}]({url})" for label, url in panel.links.items()))
+        )
+    pages = [first]
+    for name, value in fields:
+        name, value = _clipped(name, TITLE_LENGTH), _clipped(value, FIELD_LENGTH)
+        if (
+            len(pages[-1].fields) == EMBED_FIELDS
+            or len(pages[-1]) + len(name + value) > MESSAGE_EMBEDS_LENGTH
+        ):
+            pages.append(discord.Embed(colour=colour))
+        pages[-1].add_field(name=name, value=value, inline=False)
+    shown = [first, *(discord.Embed(colour=colour) for _ in list(panel.pictures)[1:])]
+    for embed, name in zip(shown, panel.pictures, strict=False):
+        embed.set_image(url=f"attachment://{name}")
+    return [
+        Sendable(shown, dict(panel.pictures), dict(panel.buttons)),
+        *(Sendable([page]) for page in pages[1:]),
+    ]
+
+
+def _clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"

@@ -1,0 +1,70 @@
+"""Split a long reply at natural breaks, closing and reopening its formatting."""
+
+from collections.abc import Iterator
+
+import regex
+
+# From the most natural break to the least. A part ends where the pattern's match does.
+_BREAKS = (r"\n\n", r"\n", r"[.!?…][\"'”’)*_]*\s|[。！？][”」）]?", r"\s")
+_MARK = regex.compile(r"\\.|https?://\S+|```(?:[\w+#-]{1,20}(?=\n))?|``|`|\*\*|\*|__|_|~~|\|\|")
+FENCE = "```"
+ROOM_FOR_MARKS = 60
+
+
+def split(text: str, limit: int) -> list[str]:
+    """Give parts of at most `limit` UTF-16 units, each whole in itself."""
+    parts, start = [], 0
+    opened: list[str] = []
+    for piece in _pieces(text, limit - ROOM_FOR_MARKS):
+        start += len(piece)
+        reopened = "".join(f"{mark}\n" if mark.startswith(FENCE) else mark for mark in opened)
+        body = piece.strip("\n") if opened and opened[-1].startswith(FENCE) else piece.lstrip()
+        opened = _open_marks(text, start)
+        closed = "".join(f"\n{FENCE}" if mark.startswith(FENCE) else mark for mark in reversed(opened))
+        if body.strip():
+            parts.append(f"{reopened}{body.rstrip()}{closed}")
+    return parts
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def _pieces(text: str, size: int) -> Iterator[str]:
+    while _units(text) > size:
+        cut = _best_cut(text, size)
+        yield text[:cut]
+        text = text[cut:]
+    yield text
+
+
+def _best_cut(text: str, size: int) -> int:
+    window = text[:size]
+    while (excess := _units(window) - size) > 0:
+        window = window[: -max(excess // 2, 1)]
+    for pattern in _BREAKS:
+        if found := regex.search(f"(?r){pattern}", window, pos=len(window) // 2):
+            return found.end()
+    # Do not cut through an emoji or a run of marks, unless it fills the window.
+    last = regex.search(r"(?r)[*_`~|]+$|\X$", window)
+    return (last and last.start()) or len(window)
+
+
+def _open_marks(text: str, end: int) -> list[str]:
+    """List the marks that are open at a position, outermost first."""
+    opened: list[str] = []
+    for found in _MARK.finditer(text, endpos=end):
+        mark = found[0]
+        before, after = text[: found.start()][-1:], text[found.end() :][:1]
+        if opened and opened[-1].startswith("`"):
+            if mark[:3] == opened[-1][:3]:
+                opened.pop()
+        elif mark.startswith(("\\", "http")) or (mark == "_" and before.isalnum() and after.isalnum()):
+            continue
+        elif mark in opened:
+            opened.remove(mark)
+        elif mark.startswith(FENCE) or (
+            mark in text[found.end() :] and not (mark == "*" and after.isspace())
+        ):
+            opened.append(mark)
+    return opened

@@ -1,0 +1,126 @@
+"""Post to Discord: as a character, as the bot, and on the moderators' board."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import aiohttp
+import discord
+from discord.utils import MISSING
+
+from bot.events import DeliveryError, Notice, Place, Post
+from bot.panel import Panel
+from bot.platforms.discord.rendering import escaped, render, tagged_parts, webhook_name
+from bot.platforms.discord.webhooks import Host, Webhooks
+from persona_core import Profile
+
+SEND_SECONDS = 60
+TYPING_SECONDS = 8
+WEBHOOK_TRIES = 2
+WEBHOOK_GONE = (401, 404)
+INVALID = 400
+
+Channel = discord.TextChannel | discord.Thread | discord.VoiceChannel | discord.StageChannel
+
+
+class DiscordStage:
+    """Nothing that it sends can ping anyone."""
+
+    def __init__(self, client: discord.Client) -> None:
+        self._client = client
+        self.webhooks = Webhooks(client)
+
+    @asynccontextmanager
+    async def typing(self, place: Place) -> AsyncIterator[None]:
+        """Show the typing indicator. A reply never waits for it, or fails with it."""
+        task = asyncio.create_task(self._keep_typing(place))
+        try:
+            yield
+        finally:
+            task.cancel()
+
+    async def speak(self, place: Place, profile: Profile, text: str) -> list[Post]:
+        """Post under the character's name and avatar, or failing that as the bot, with the name in bold."""
+        posts: list[Post] = []
+        try:
+            for part in tagged_parts(text, room_for=_heading(profile)):
+                async with _delivery():
+                    channel = await self._channel(place)
+                    sent = await self._send_by_webhook(channel, profile, part)
+                    sent = sent or await channel.send(_heading(profile) + part)
+                posts.append(Post(str(sent.id), channel.get_partial_message(sent.id).jump_url))
+        except DeliveryError:
+            if not posts:  # Otherwise members have seen the reply begin, so it stands.
+                raise
+        return posts
+
+    async def notify(self, place: Place, notice: Notice) -> None:
+        """Post as the bot."""
+        async with _delivery():
+            channel = await self._channel(place)
+            for part in tagged_parts(escaped(notice.text)):
+                await channel.send(part)
+
+    async def pin_up(self, place: Place, panel: Panel, key: str) -> None:
+        """Post a panel. Discord drops a message whose nonce it has seen in the last minutes."""
+        async with _delivery():
+            channel = await self._channel(place)
+            for page, sendable in enumerate(render(panel)):
+                await channel.send(**sendable.arguments(), nonce=f"{key}-{page}"[-25:])
+
+    async def _keep_typing(self, place: Place) -> None:
+        with suppress(DeliveryError):
+            while True:
+                async with _delivery():
+                    await (await self._channel(place)).typing()
+                await asyncio.sleep(TYPING_SECONDS)
+
+    async def _channel(self, place: Place) -> Channel:
+        number = int(place.channel)
+        channel = self._client.get_channel(number) or await self._client.fetch_channel(number)
+        if not isinstance(channel, Channel) or not place.server.endswith(f":{channel.guild.id}"):
+            raise DeliveryError("that is not a text channel of this server")
+        return channel
+
+    async def _send_by_webhook(self, channel: Channel, profile: Profile, text: str) -> discord.Message | None:
+        thread = channel if isinstance(channel, discord.Thread) else None
+        host = thread.parent if thread else channel
+        for _ in range(WEBHOOK_TRIES):
+            if not isinstance(host, Host) or not (webhook := await self.webhooks.of(host)):
+                break
+            try:
+                return await webhook.send(
+                    text,
+                    username=webhook_name(profile.name),
+                    avatar_url=profile.avatar,
+                    allowed_mentions=discord.AllowedMentions.none(),
+                    thread=thread or MISSING,
+                    wait=True,
+                )
+            except discord.HTTPException as error:
+                if error.status == INVALID:  # A name or avatar that Discord will not take.
+                    break
+                if error.status not in WEBHOOK_GONE:
+                    raise
+                self.webhooks.abandon(host, webhook)
+        return None
+
+
+def _heading(profile: Profile) -> str:
+    return f"**{escaped(' '.join(profile.name.split()))}**\n"
+
+
+@asynccontextmanager
+async def _delivery() -> AsyncIterator[None]:
+    """Bound a request, and name the cause of its failure without quoting a message or an address."""
+    try:
+        async with asyncio.timeout(SEND_SECONDS):
+            yield
+    except discord.Forbidden as error:
+        raise DeliveryError("the bot lacks a permission in that channel") from error
+    except discord.HTTPException as error:
+        raise DeliveryError(
+            f"Discord refused the message (HTTP {error.status}, code {error.code})"
+        ) from error
+    except (OSError, aiohttp.ClientError) as error:
+        raise DeliveryError(f"Discord did not answer ({type(error).__name__})") from error

@@ -1,0 +1,115 @@
+"""Chat with one character, through the same pipeline and database as on any platform."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator
+from concurrent.futures import Future
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import TextIO
+
+from rich.console import Console
+
+from bot.app import Theatre
+from bot.commands.actor import Actor
+from bot.conversation.conversations import Conversations
+from bot.conversation.turn_taker import Outcome
+from bot.errors import GreenroomError
+from bot.events import TERMINAL, Incoming, Notice, Place
+from bot.platforms.terminal import json_lines
+from bot.platforms.terminal.stage import TerminalStage, plain
+from bot.storage.characters import Character
+
+
+@dataclass(frozen=True)
+class TerminalChat:
+    """A channel is named by the caller, or else after the character."""
+
+    theatre: Theatre
+    conversations: Conversations
+    character: Character
+    console: Console
+
+    async def enter(self, channel: str | None, *, greet: bool = False) -> Place:
+        """Host the character in a channel, so that audits find it there."""
+        name = channel or self.character.id
+        place = Place(TERMINAL, name, name=name)
+        _, newcomer = await self.theatre.app.characters.host(
+            Actor.operator(TERMINAL), place, self.character.id
+        )
+        if greet and newcomer:
+            await self.conversations.greet(place, newcomer)
+        return place
+
+    async def say(self, place: Place, user: str, text: str) -> Outcome:
+        """Take one turn, and show what it did to the character."""
+        (outcome,) = await self.conversations.receive(
+            Incoming(place, user, user, text, addressee=self.character.id)
+        )
+        if outcome.turn and outcome.standing:
+            state, turn = outcome.standing.state, outcome.turn
+            facts = [
+                f"mood {state.mood_name}, energy {state.energy:.0f}",
+                f"intimacy {outcome.standing.relationship.intimacy}",
+                *([f"thought first ({', '.join(turn.reasons)})"] if turn.reasons else []),
+                *([f"defense: {turn.defense}"] if turn.defense else []),
+            ]
+            self.console.print(plain(f"  {'; '.join(facts)}", "dim"))
+        return outcome
+
+    async def talk(self, source: TextIO, user: str, channel: str | None) -> None:
+        """Answer each typed line, until the input ends."""
+        place = await self.enter(channel, greet=True)
+        while True:
+            self.console.print(plain(f"{user}> ", "bold"), end="")
+            if not (line := await _read_line(source)):
+                self.console.print()
+                return
+            if line.strip():
+                await self.say(place, user, line.strip())
+
+    async def answer_json(self, source: TextIO, sink: TextIO, channel: str | None) -> None:
+        """Write a line for each line read. A bad or failed line does not stop those after it."""
+        number, first_failure = 0, None
+        while line := await _read_line(source):
+            number += 1
+            if not line.strip():
+                continue
+            try:
+                said = json_lines.parse(line)
+                outcome = await self.say(await self.enter(said.channel or channel), said.user, said.text)
+            except GreenroomError as error:
+                outcome = Outcome(notices=(Notice("error", str(error)),))
+            print(json_lines.as_json(outcome), file=sink, flush=True)
+            if outcome.turn is None:
+                first_failure = first_failure or f"Line {number} got no reply. {outcome.cause}"
+        if first_failure:
+            raise GreenroomError(first_failure)
+
+
+@asynccontextmanager
+async def open_chat(theatre: Theatre, character: Character, console: Console) -> AsyncIterator[TerminalChat]:
+    """Apply any state update that an earlier chat left pending, and then open a chat."""
+    conversations = theatre.conversations(TerminalStage(console))
+    try:
+        await asyncio.gather(*await conversations.resume(TERMINAL, answer=False))
+        yield TerminalChat(theatre, conversations, character, console)
+    finally:
+        await conversations.close()
+
+
+async def _read_line(source: TextIO) -> str:
+    """Read in a daemon thread. The loop's own threads would hold up Ctrl-C until the next line."""
+    line: Future[str] = Future()
+
+    def read() -> None:
+        line.set_running_or_notify_cancel()
+        try:
+            line.set_result(source.readline())
+        except UnicodeDecodeError:
+            line.set_exception(GreenroomError("The input is not UTF-8 text."))
+        except OSError as error:
+            line.set_exception(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    return await asyncio.wrap_future(line)

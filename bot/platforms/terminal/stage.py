@@ -1,0 +1,60 @@
+"""Show replies, notices and panels in a terminal."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import regex
+from rich.console import Console
+from rich.text import Text
+
+from bot.events import AI_TAG, Notice, Place, Post
+from bot.panel import Panel
+from persona_core import Profile
+
+_CONTROL = regex.compile(r"[^\P{Cc}\n\t]")
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Keep text from being read as markup, or as a command to the terminal."""
+    return Text(_CONTROL.sub("", text), style)
+
+
+def print_panel(console: Console, panel: Panel) -> None:
+    """Print a panel, without its pictures."""
+    console.print(
+        plain(panel.title, {"plain": "bold", "good": "bold green", "alarm": "bold red"}[panel.tone])
+    )
+    if panel.text:
+        console.print(plain(panel.text))
+    for name, value in (*panel.fields.items(), *panel.links.items()):
+        console.print(
+            plain(f"  {name}", "cyan"),
+            plain("\n".join(f"    {line}" for line in value.splitlines())),
+            sep="\n",
+        )
+    for action, finding in panel.buttons.items():
+        console.print(plain(f"  {action.label}: greenroom {action} {finding}"))
+    if panel.footer:
+        console.print(plain(panel.footer, "dim"))
+
+
+class TerminalStage:
+    """Prints as things happen. With a quiet console, the caller reports outcomes itself."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+
+    @asynccontextmanager
+    async def typing(self, place: Place) -> AsyncIterator[None]:
+        """Show a spinner."""
+        with self._console.status("typing"):
+            yield
+
+    async def speak(self, place: Place, profile: Profile, text: str) -> list[Post]:
+        """Print a reply."""
+        self._console.print(plain(profile.name, "bold cyan"), plain(f"[{AI_TAG}]", "dim"), plain(text))
+        return []
+
+    async def notify(self, place: Place, notice: Notice) -> None:
+        """Print a notice."""
+        self._console.print(plain(notice.text, "yellow"))

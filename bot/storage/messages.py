@@ -1,0 +1,153 @@
+"""What members and characters have said."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from bot.events import Incoming, Place, Post
+from bot.storage.characters import Character
+from bot.storage.database import Database, moment
+
+
+@dataclass(frozen=True)
+class Said:
+    """A stored message."""
+
+    id: int
+    position: int
+    speaker: str
+    text: str
+    sent_at: datetime
+    member: str | None = None
+    character: str | None = None
+
+    @classmethod
+    def of(cls, row: sqlite3.Row) -> "Said":
+        """Read a row of `messages`."""
+        sent_at = moment(row["sent_at"])
+        return cls(
+            row["id"], row["position"], row["speaker"], row["text"], sent_at, row["member"], row["character"]
+        )
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A member's line, and a character's reply to it."""
+
+    speaker: str
+    line: str
+    reply: str
+    position: int = 0
+    """Where the reply stands in its channel."""
+    sent_at: datetime | None = None
+    url: str | None = None
+
+
+class Messages:
+    """Each channel numbers its own messages, from zero."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def add_incoming(self, incoming: Incoming, now: datetime) -> Said:
+        """Store a member's message."""
+        place = incoming.place
+        async with self._database.transaction():
+            (row,) = await self._database.run(
+                """INSERT INTO messages (server, channel, position, speaker, text, sent_at, member)
+                   VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING *""",
+                *(place.server, place.channel, await self.next_position(place)),
+                *(incoming.speaker, incoming.text, now, incoming.member),
+            )
+            await self.add_posts(place, row["id"], [Post(incoming.id)] if incoming.id else [])
+        return Said.of(row)
+
+    async def add_speech(
+        self,
+        place: Place,
+        character: Character,
+        text: str,
+        now: datetime,
+        *,
+        answers: int | None = None,
+        model: str | None = None,
+    ) -> int:
+        """Store a character's reply or greeting, and give its id."""
+        async with self._database.transaction():
+            (row,) = await self._database.run(
+                """INSERT INTO messages
+                   (server, channel, position, speaker, text, sent_at, character, revision, model, answers)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+                *(place.server, place.channel, await self.next_position(place)),
+                *(character.profile.name, text, now, character.id, character.revision, model, answers),
+            )
+        return int(row["id"])
+
+    async def add_posts(self, place: Place, message: int, posts: Sequence[Post]) -> None:
+        """Record what the platform calls a message."""
+        for post in posts:
+            await self._database.run(
+                "INSERT INTO posts VALUES (?, ?, ?, ?, ?)",
+                *(place.server, place.channel, post.id, message, post.url),
+            )
+
+    async def remove(self, message: int) -> None:
+        """Delete a message."""
+        await self._database.run("DELETE FROM messages WHERE id = ?", message)
+
+    async def next_position(self, place: Place) -> int:
+        """Give the number that the channel's next message will have."""
+        (row,) = await self._database.run(
+            "SELECT coalesce(max(position) + 1, 0) FROM messages WHERE server = ? AND channel = ?",
+            place.server,
+            place.channel,
+        )
+        return int(row[0])
+
+    async def posted_as(self, place: Place, post: str | None) -> Said | None:
+        """Find the message that a post is, or is part of."""
+        row = await self._database.first(
+            """SELECT messages.* FROM posts JOIN messages ON messages.id = message
+               WHERE posts.server = ? AND posts.channel = ? AND posts.id = ?""",
+            *(place.server, place.channel, post),
+        )
+        return Said.of(row) if row else None
+
+    async def last_character(self, place: Place) -> str | None:
+        """Tell which character spoke last."""
+        row = await self._database.first(
+            """SELECT character FROM messages WHERE server = ? AND channel = ? AND character IS NOT NULL
+               ORDER BY position DESC LIMIT 1""",
+            place.server,
+            place.channel,
+        )
+        return row["character"] if row else None
+
+    async def before(self, place: Place, message: Said, first_position: int) -> list[Said]:
+        """Give what came before a message, with each reply right after the line that it answers."""
+        rows = await self._database.run(
+            """SELECT * FROM messages WHERE server = ? AND channel = ? AND position >= ?
+               AND coalesce(answers, id) < ? ORDER BY coalesce(answers, id), id""",
+            *(place.server, place.channel, first_position, message.id),
+        )
+        return [Said.of(row) for row in rows]
+
+    async def exchanges(
+        self, place: Place, character: Character, model: str, since: datetime, limit: int
+    ) -> list[Exchange]:
+        """Give the latest replies that this revision made on this model, oldest first."""
+        rows = await self._database.run(
+            """SELECT line.speaker, line.text AS line, reply.text AS reply, reply.position, reply.sent_at,
+                   (SELECT url FROM posts WHERE message = reply.id ORDER BY rowid LIMIT 1) AS url
+               FROM messages AS reply JOIN messages AS line ON line.id = reply.answers
+               WHERE reply.server = ? AND reply.channel = ? AND reply.character = ? AND reply.sent_at >= ?
+               AND reply.revision = ? AND reply.model = ? ORDER BY reply.id DESC LIMIT ?""",
+            *(place.server, place.channel, character.id, since, character.revision, model, limit),
+        )
+        return [
+            Exchange(
+                row["speaker"], row["line"], row["reply"], row["position"], moment(row["sent_at"]), row["url"]
+            )
+            for row in reversed(rows)
+        ]

@@ -1,0 +1,68 @@
+"""Turns that are not finished, so that a restart can finish them."""
+
+from dataclasses import dataclass
+
+from bot.events import Place
+from bot.storage.database import Database
+from bot.storage.messages import Said
+from persona_core import Sentiment
+
+
+@dataclass(frozen=True)
+class OpenTurn:
+    """A character owes a message its reply, or only the state update."""
+
+    place: Place
+    message: Said
+    character: str
+    replied: bool = False
+    sentiment: Sentiment | None = None
+
+
+class Turns:
+    """A turn is a row from when its message is stored until its state update is."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def open(self, turn: OpenTurn) -> None:
+        """Record that a reply is owed."""
+        await self._database.run(
+            "INSERT INTO turns (message, character) VALUES (?, ?)", turn.message.id, turn.character
+        )
+
+    async def mark_replied(self, turn: OpenTurn, sentiment: Sentiment | None) -> None:
+        """Record that only the state update is owed, with the sentiment if it is known already."""
+        await self._database.run(
+            "UPDATE turns SET replied = 1, sentiment = ? WHERE message = ? AND character = ?",
+            *(sentiment, turn.message.id, turn.character),
+        )
+
+    async def close(self, turn: OpenTurn) -> bool:
+        """Finish a turn, and tell whether it was still open."""
+        closed = await self._database.run(
+            "DELETE FROM turns WHERE message = ? AND character = ? RETURNING 1",
+            turn.message.id,
+            turn.character,
+        )
+        return bool(closed)
+
+    async def unfinished(self, platform: str) -> list[OpenTurn]:
+        """List a platform's open turns, oldest first."""
+        rows = await self._database.run(
+            """SELECT messages.*, turns.character AS owed_by, replied, sentiment, parent, name FROM turns
+               JOIN messages ON messages.id = message
+               JOIN channels ON (channels.server, channels.id) = (messages.server, channel)
+               WHERE messages.server GLOB ? || '*' ORDER BY turns.rowid""",
+            platform,
+        )
+        return [
+            OpenTurn(
+                Place(row["server"], row["channel"], row["parent"], row["name"]),
+                Said.of(row),
+                row["owed_by"],
+                bool(row["replied"]),
+                Sentiment(row["sentiment"]) if row["sentiment"] else None,
+            )
+            for row in rows
+        ]
