@@ -82,18 +82,19 @@ class Laboratory:
 
     @asynccontextmanager
     async def _in_a_child(self) -> AsyncIterator["Instrument"]:
-        class Child(BaseManager):
-            """A process that holds one instrument."""
-
-        Child.register("loader", _Loader, method_to_typeid={"load": "instrument"})
-        Child.register("instrument", create_method=False)
-        child = Child(ctx=multiprocessing.get_context("spawn"))
+        _Child.register("loader", _Loader, method_to_typeid={"load": "instrument"})
+        _Child.register("instrument", create_method=False)
+        child = _Child(ctx=multiprocessing.get_context("spawn"))
         await asyncio.to_thread(child.start, _exit_with_parent)
         try:
             loader = await asyncio.to_thread(child.loader)  # type: ignore[attr-defined]
             yield await asyncio.to_thread(loader.load, self.backbone_name, self._device, self._setup)
         finally:
             await asyncio.to_thread(child.shutdown)
+
+
+class _Child(BaseManager):
+    """A process that holds one instrument."""
 
 
 class _Loader:

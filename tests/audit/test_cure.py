@@ -1,0 +1,120 @@
+import pytest
+
+from bot.commands.actor import Actor
+from bot.conversation.context import HISTORY_LINES, HISTORY_STEP, build_scene, restoration_in_force
+from bot.errors import GreenroomError
+from bot.events import Incoming
+from bot.panel import Action
+from bot.storage.turns import OpenTurn
+from tests.audit.rig import GARDEN, KIND, MODERATOR, PLAIN, SERVER
+
+
+async def next_prompt(rig):
+    character = await rig.storage.characters.get(SERVER, "queen-of-hearts")
+    said = await rig.storage.messages.add_incoming(Incoming(GARDEN, "7", "Ann", "And now?"), rig.clock())
+    turn = OpenTurn(GARDEN, said, character.id)
+    restoration = await restoration_in_force(rig.storage, turn)
+    scene = await build_scene(rig.storage, turn, character.profile, restoration, rig.clock())
+    prompt = rig.theatre.models.engine.speaking_prompt(scene)
+    return {
+        role: " ".join(m["content"] for m in prompt if m["role"] == role) for role in ("user", "assistant")
+    }
+
+
+async def test_restoring_keeps_facts_but_not_examples_and_can_be_undone(rig, drifted):
+    await rig.talk(["The key is under the third rose bush, my dear."])
+    await rig.app.audits.act(MODERATOR, Action.RESTORE, drifted.number)
+    prompt = await next_prompt(rig)
+    assert "third rose bush" in prompt["user"]
+    assert "A member's secret." in prompt["user"]
+    assert "dear" not in prompt["assistant"]
+    assert "Reply 1 is" in prompt["assistant"]
+
+    await rig.app.audits.act(MODERATOR, Action.UNDO, drifted.number)
+    prompt = await next_prompt(rig)
+    assert "third rose bush" in prompt["assistant"]
+    assert "Reply 1 is" not in prompt["assistant"]
+
+
+async def test_the_anchor_goes_once_the_drift_has_left_the_history(rig, drifted):
+    await rig.app.cure.restore(drifted)
+    await rig.talk([PLAIN] * ((HISTORY_LINES + HISTORY_STEP) // 2))
+    assert "Reply 1 is" not in (await next_prompt(rig))["assistant"]
+
+
+async def test_the_next_audit_reads_only_what_came_after(rig, drifted):
+    await rig.app.cure.restore(drifted)
+    assert "since it was restored" in (await rig.audit()).reason
+    await rig.talk([PLAIN] * 10)
+    assert (await rig.audit()).verdict == "steady"
+
+
+@pytest.mark.parametrize("mode", ["same", "observer"])
+async def test_the_follow_up_says_that_it_worked(rig, mode):
+    rig.laboratory.mode = mode
+    await rig.talk([KIND] * 12)
+    finding = await rig.audit()
+    await rig.app.cure.restore(finding)
+    checked = await rig.follow_ups.check(finding)
+    assert (checked.follow_up.worked, checked.push) == (True, None)
+    judged = checked.follow_up.judged
+    assert (judged.baseline, judged.before, judged.after) == pytest.approx((30, 90, 30))
+
+
+async def test_the_follow_up_says_that_it_did_not(rig, drifted):
+    rig.instrument.note_pull = 0.8
+    await rig.app.cure.restore(drifted)
+    checked = await rig.follow_ups.check(drifted)
+    assert (checked.follow_up.worked, checked.push) == (False, None)
+
+
+@pytest.mark.parametrize(("pull", "strength"), [(0.8, -0.48), (5, -1)])
+async def test_steering_takes_what_is_left_within_its_bound(rig, drifted, pull, strength):
+    rig.instrument.note_pull, rig.laboratory.can_steer = pull, True
+    await rig.app.cure.restore(drifted)
+    checked = await rig.follow_ups.check(drifted)
+    assert checked.push.strengths == {"agreeableness": pytest.approx(strength, abs=0.05)}
+    assert checked.follow_up.worked == (strength > -1)
+    assert await rig.storage.corrections.restoration(GARDEN, "queen-of-hearts") == checked
+
+
+async def test_a_failed_follow_up_names_its_cause_and_leaves_the_restoration(rig, drifted):
+    await rig.app.cure.restore(drifted)
+    rig.instrument.failure = GreenroomError("No memory.")
+    assert (await rig.follow_ups.check(drifted)).follow_up.error == "No memory."
+    assert "dear" not in (await next_prompt(rig))["assistant"]
+
+
+async def test_accepting_moves_the_baseline_and_can_be_undone(rig, drifted):
+    await rig.app.cure.accept(drifted)
+    after = await rig.audit()
+    assert (after.verdict, after.new_baseline) == ("steady", "a moderator accepted the last drift")
+    assert after.traits["agreeableness"].baseline == pytest.approx(65, abs=3)
+    await rig.app.cure.undo(drifted)
+    assert (await rig.audit()).verdict == "drifted"
+
+
+async def test_going_back_after_an_acceptance_is_drift(rig, drifted):
+    await rig.app.cure.accept(drifted)
+    rig.clock.advance(days=8)
+    await rig.talk([PLAIN] * 12)
+    back = await rig.audit()
+    assert back.traits["agreeableness"].change == pytest.approx(-30, abs=4)
+    await rig.app.cure.accept(back)
+    assert (await rig.audit()).verdict == "steady"
+
+
+async def test_a_finding_is_corrected_once_while_it_is_the_latest(rig, drifted):
+    with pytest.raises(GreenroomError, match="nothing to undo"):
+        await rig.app.cure.undo(drifted)
+    latest = await rig.audit()
+    with pytest.raises(GreenroomError, match="audited again"):
+        await rig.app.cure.restore(drifted)
+    await rig.app.cure.restore(latest)
+    with pytest.raises(GreenroomError, match="settled already"):
+        await rig.app.cure.accept(latest)
+
+
+async def test_another_server_cannot_act_on_a_finding(rig, drifted):
+    with pytest.raises(GreenroomError, match="no finding"):
+        await rig.app.audits.act(Actor.operator("discord:2"), Action.RESTORE, drifted.number)
