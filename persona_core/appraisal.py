@@ -4,10 +4,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
+from persona_core.model import ModelError
 from persona_core.scene import Scene
 from persona_core.state import Sentiment
 
 STRESS_THRESHOLD = 0.5
+
+
+class UnreadableAppraisalError(ModelError):
+    """The model answered, but not with an appraisal."""
 
 
 class Stressor(StrEnum):

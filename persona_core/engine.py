@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from persona_core.appraisal import Appraisal, Appraiser
+from persona_core.appraisal import Appraisal, Appraiser, UnreadableAppraisalError
 from persona_core.defenses import choose_defense
 from persona_core.model import ChatModel, ChatRequest, ContextOverflowError, Message, ModelError
 from persona_core.profile import Defense
@@ -27,7 +27,7 @@ class Turn:
     reasons: tuple[Reason, ...]
     defense: Defense | None
     appraisal: Appraisal | None
-    """None on a direct reply, whose message is appraised after the reply is sent."""
+    """None where the message has yet to be appraised, which is done after the reply is sent."""
 
 
 class Engine:
@@ -38,14 +38,17 @@ class Engine:
     ) -> None:
         self.model = model
         self.appraiser = appraiser
-        self._reply_tokens = reply_tokens
+        self.reply_tokens = reply_tokens
 
     async def take_turn(self, scene: Scene) -> Turn:
         """Answer the scene's message, or raise `ModelError`."""
-        reasons = reasons_to_think(scene)
+        reasons = await asyncio.to_thread(reasons_to_think, scene)
         if not reasons:
             return Turn(await self.speak(scene), reasons, defense=None, appraisal=None)
-        appraisal = await self.appraiser.appraise(scene)
+        try:
+            appraisal = await self.appraiser.appraise(scene)
+        except UnreadableAppraisalError:
+            return Turn(await self.speak(scene), reasons, defense=None, appraisal=None)
         defense = choose_defense(scene.profile, appraisal)
         thought = await self._think(scene, defense)
         reply = await self.speak(scene, thought, grave=appraisal.grave)
@@ -89,11 +92,11 @@ class Engine:
             messages = await asyncio.to_thread(prompt)
             request = ChatRequest(messages, tokens, SPEECH_TEMPERATURE, cache_key=f"{step}:{scene.key}")
             try:
-                return own_words(await self.model.complete(request), scene)
+                return await asyncio.to_thread(own_words, await self.model.complete(request), scene)
             except ContextOverflowError:
                 continue
         raise ModelError("the character's profile does not fit in the model's context")
 
     def _token_limit(self, scene: Scene) -> int:
-        tokens = min(self._reply_tokens, self.model.context_tokens // 4)
+        tokens = min(self.reply_tokens, self.model.context_tokens // 4)
         return tokens // 2 if scene.state.is_drained else tokens

@@ -21,7 +21,8 @@ _CONTROL_TOKEN = regex.compile(
 
 def inert(text: str) -> str:
     """Break up anything that a chat template would read as the end or start of a turn."""
-    return _CONTROL_TOKEN.sub(r"\g<0> ", text)
+    # JSON can carry half of a surrogate pair, which no tokenizer accepts.
+    return _CONTROL_TOKEN.sub(r"\g<0> ", text.encode(errors="replace").decode())
 
 
 def speaker_label(name: str) -> str:

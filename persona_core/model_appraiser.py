@@ -6,9 +6,9 @@ import statistics
 
 from pydantic import BaseModel, Field
 
-from persona_core.appraisal import Appraisal, Stressor
+from persona_core.appraisal import Appraisal, Stressor, UnreadableAppraisalError
 from persona_core.history import excerpt
-from persona_core.model import ChatModel, ChatRequest, ModelError
+from persona_core.model import ChatModel, ChatRequest
 from persona_core.profile import Profile
 from persona_core.reply import without_reasoning
 from persona_core.resources import read_data, render
@@ -48,7 +48,7 @@ class ModelAppraiser:
 
     async def appraise(self, scene: Scene) -> Appraisal:
         """Appraise the message. Votes that cannot be read are left out."""
-        *earlier, message = excerpt(scene, self._model)
+        *earlier, message = await asyncio.to_thread(excerpt, scene, self._model)
         messages = [
             {"role": "system", "content": render("appraisal_system")},
             {"role": "user", "content": render("appraisal", earlier=earlier, message=message)},
@@ -59,7 +59,7 @@ class ModelAppraiser:
         completions = await asyncio.gather(*map(self._model.complete, requests))
         votes = [vote for completion in completions if (vote := _parse(completion.text))]
         if not votes:
-            raise ModelError("the model's appraisal was not the JSON that it was asked for")
+            raise UnreadableAppraisalError("the model's appraisal was not the JSON that it was asked for")
         stressor = statistics.mode(vote.stressor for vote in votes)
         return Appraisal(
             sentiment=statistics.mode(vote.sentiment for vote in votes),
@@ -73,7 +73,10 @@ class ModelAppraiser:
         audition = read_data("audition.toml")
         for case in audition["cases"]:
             scene = Scene.first_meeting(Profile.model_validate(audition["profile"]), "Sam", case["text"])
-            appraisal = await self.appraise(scene)
+            try:
+                appraisal = await self.appraise(scene)
+            except UnreadableAppraisalError:
+                return False
             if (appraisal.sentiment, appraisal.is_stressful) != (case["sentiment"], case["stressful"]):
                 return False
         return True

@@ -1,0 +1,142 @@
+"""A chat model that runs in this process, through transformers."""
+
+import asyncio
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from copy import copy
+from functools import partial
+from hashlib import sha256
+
+import numpy as np
+import torch
+
+from bot.errors import GreenroomError
+from bot.models.prefix_cache import PrefixCache
+from bot.models.sampling import next_token
+from bot.models.sharing import ChatFirstLock
+from bot.settings import PREFIX, Settings
+from persona_core.model import ChatRequest, Completion, ContextOverflowError, ModelError
+from pvni.backbone import Backbone, pass_tokens
+from pvni.chat_format import encode_chat, encode_text
+from pvni.loading import choose_device
+from pvni.steering import Steering
+from pvni.types import PvniError
+
+GPU_MODEL = "Qwen/Qwen2.5-7B-Instruct"
+TRIAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+# 14.2 GiB of weights, the prefix cache, and the audit's batches.
+GPU_MODEL_ROOM = 18 << 30
+SMALL_MODEL_PARAMETERS = 3_000_000_000
+MAX_QUEUED_REQUESTS = 32
+
+
+def default_model(device: str) -> str:
+    """Name the model to use when none is set."""
+    device = choose_device(device)
+    if device.startswith("cuda"):
+        room = torch.cuda.mem_get_info(device)[0]
+    else:
+        room = torch.mps.recommended_max_memory() if device == "mps" else 0
+    return GPU_MODEL if room >= GPU_MODEL_ROOM else TRIAL_MODEL
+
+
+class EmbeddedModel:
+    """Answers one request at a time in a thread of its own, and lends its weights to the audit."""
+
+    def __init__(self, backbone: Backbone, context_tokens: int, timeout: float) -> None:
+        self.name = backbone.name
+        limit = getattr(backbone.config, "max_position_embeddings", None) or context_tokens
+        self.context_tokens: int = min(context_tokens, limit)
+        self.is_small: bool = backbone.model.num_parameters() < SMALL_MODEL_PARAMETERS
+        self._backbone = backbone
+        self._variant = ""
+        self._timeout = timeout
+        self._prefixes = PrefixCache(backbone.config)
+        self._lock = ChatFirstLock()
+        self._worker = ThreadPoolExecutor(1, thread_name_prefix="chat-model")
+
+    @classmethod
+    def load(cls, settings: Settings) -> "EmbeddedModel":
+        """Download and load the weights. This blocks."""
+        backbone = Backbone.load(settings.model or default_model(settings.device), settings.device)
+        return cls(backbone, settings.context_tokens, settings.model_timeout)
+
+    async def close(self) -> None:
+        """Wait for the thread to end."""
+        await asyncio.to_thread(self._worker.shutdown)
+
+    def backbone(self, cancelled: threading.Event) -> Backbone:
+        """Give the unsteered weights, for an audit in another thread that gives way to chat."""
+        gate = partial(self._lock.for_audit, cancelled)
+        return Backbone(self._backbone.model, self._backbone.tokenizer, self.name, gate=gate)
+
+    def steered(self, layer: int, vector: Sequence[float]) -> "EmbeddedModel":
+        """Give a view of the same weights and queue, whose every pass is steered."""
+        push = np.asarray(vector, dtype=np.float32)
+        if not 1 <= layer <= self._backbone.depth or push.shape != (self._backbone.config.hidden_size,):
+            raise GreenroomError(f"This steering direction was not calibrated on {self.name}.")
+        view = copy(self)
+        view._backbone = self._backbone.steered(Steering(layer, push))
+        view._variant = f"{self._variant}/{layer}:{sha256(push.tobytes()).hexdigest()}"
+        return view
+
+    def count_tokens(self, text: str) -> int:
+        """Count the text's tokens. Any thread may call this."""
+        return len(encode_text(self._backbone.tokenizer, text))
+
+    async def complete(self, request: ChatRequest) -> Completion:
+        """Answer the request. On a timeout or a cancellation, work stops after the current pass."""
+        if self._lock.chat_requests >= MAX_QUEUED_REQUESTS:
+            raise ModelError("the model has too many messages waiting")
+        abandoned = threading.Event()
+        try:
+            with self._lock.chat_queued():
+                work = asyncio.wrap_future(self._worker.submit(self._answer, request, abandoned))
+                return await asyncio.wait_for(work, self._timeout)
+        except TimeoutError:
+            raise ModelError(
+                f"the model gave no answer in {self._timeout:g} seconds ({PREFIX}MODEL_TIMEOUT)"
+            ) from None
+        except torch.OutOfMemoryError as error:
+            raise ModelError(f"the GPU ran out of memory; lower {PREFIX}CONTEXT_TOKENS") from error
+        except PvniError:
+            # A template's own error may quote a message.
+            raise ModelError("the model's chat template refused the conversation") from None
+        except RuntimeError as error:
+            raise ModelError(f"the model failed while it ran ({type(error).__name__})") from error
+        finally:
+            abandoned.set()
+
+    def _answer(self, request: ChatRequest, abandoned: threading.Event) -> Completion:
+        tokenizer = self._backbone.tokenizer
+        prompt = encode_chat(tokenizer, request.messages)
+        # The engine's count leaves out what the template adds, so the answer may get less room.
+        limit = min(request.max_tokens, self.context_tokens - len(prompt))
+        if limit <= request.max_tokens // 2:
+            raise ContextOverflowError("the prompt is longer than the model's context")
+        with self._lock.for_chat(), torch.inference_mode():
+            answer = self._generate(request, prompt, limit, abandoned)
+        text = str(tokenizer.decode(answer, skip_special_tokens=True))
+        return Completion(text.rstrip("\N{REPLACEMENT CHARACTER}"), truncated=len(answer) == limit)
+
+    def _generate(
+        self, request: ChatRequest, prompt: list[int], limit: int, abandoned: threading.Event
+    ) -> list[int]:
+        """Read the prompt in short passes, so that it can be abandoned too, and then sample."""
+        backbone, stop_tokens = self._backbone, self._backbone.stop_tokens
+        curb_repeats = self.is_small and request.json_schema is None
+        cache, read = self._prefixes.resume(self._variant, prompt)
+        answer: list[int] = []
+        while len(answer) < limit and not abandoned.is_set():
+            fed = (prompt + answer)[read : read + pass_tokens(backbone.device)]
+            inputs = torch.tensor([fed], device=backbone.device)
+            logits = backbone.forward(input_ids=inputs, cache=cache, logits_to_keep=1).logits[0, -1]
+            read += len(fed)
+            if read >= len(prompt):
+                token = next_token(logits, prompt, answer, request.temperature, curb_repeats=curb_repeats)
+                if token in stop_tokens:
+                    break
+                answer.append(token)
+        self._prefixes.store(self._variant, request.cache_key, (prompt + answer)[:read], cache)
+        return answer

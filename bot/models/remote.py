@@ -1,0 +1,144 @@
+"""A chat model on an OpenAI-compatible server."""
+
+import asyncio
+import math
+import re
+from typing import Any
+
+import openai
+from pydantic import AliasPath, BaseModel, Field, ValidationError
+
+from bot.errors import GreenroomError
+from bot.models.dialect import Dialect
+from bot.models.refusals import complaint_of, describe, is_overflow, stated_context
+from bot.settings import PREFIX, Settings
+from persona_core.model import ChatRequest, Completion, ContextOverflowError, ModelError
+from persona_core.reply import without_reasoning
+
+MAX_QUEUED_REQUESTS = 256
+MAX_DIALECTS_TRIED = 7
+CONNECT_SECONDS = 10
+MIN_CONTEXT_TOKENS = 256
+LETTERS_PER_TOKEN = 3.5
+BYTES_PER_RARE_TOKEN = 1.5
+
+
+class _Answer(BaseModel):
+    """The parts of a response that matter. The client itself checks nothing."""
+
+    message: dict[str, Any] = Field(validation_alias=AliasPath("choices", 0, "message"))
+    content: str | list[dict[str, Any]] | None = Field(
+        None, validation_alias=AliasPath("choices", 0, "message", "content")
+    )
+    finish_reason: str | None = Field(None, validation_alias=AliasPath("choices", 0, "finish_reason"))
+    hidden_reasoning: int | None = Field(
+        None, validation_alias=AliasPath("usage", "completion_tokens_details", "reasoning_tokens")
+    )
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(str(part.get("text", "")) for part in self.content if part.get("type") == "text")
+        return self.content or ""
+
+    @property
+    def was_cut_short_by_reasoning(self) -> bool:
+        reported = self.message.get("reasoning") or self.message.get("reasoning_content")
+        inline = without_reasoning(self.text) != self.text.strip()
+        return self.finish_reason == "length" and bool(reported or inline or self.hidden_reasoning)
+
+
+class RemoteModel:
+    """Learns what the server accepts from its refusals, and keeps whatever then worked."""
+
+    def __init__(self, settings: Settings) -> None:
+        if not settings.model:
+            raise GreenroomError(f"{PREFIX}BASE_URL is set, so set {PREFIX}MODEL to a model of that server.")
+        key = settings.api_key.get_secret_value() if settings.api_key else ""
+        if not (key.isascii() and key.isprintable()):
+            raise GreenroomError(f"{PREFIX}API_KEY holds a character that no key has. Paste it again.")
+        self.name = settings.model
+        self.context_tokens = settings.context_tokens
+        self._timeout = settings.model_timeout
+        self._slots = asyncio.Semaphore(settings.model_concurrency)
+        self._queued = 0
+        self._dialect = Dialect()
+        self._headers = {} if key else {"Authorization": openai.omit}
+        self._client = openai.AsyncOpenAI(
+            base_url=str(settings.base_url),
+            api_key=key or "unused",  # Given none, the client would send OPENAI_API_KEY to this server.
+            timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
+            max_retries=settings.model_retries,
+        )
+        self._create = self._client.chat.completions.with_raw_response.create
+
+    async def close(self) -> None:
+        """Close the connections."""
+        await self._client.close()
+
+    def count_tokens(self, text: str) -> int:
+        """Estimate generously: a digit or a mark is a token, and a Chinese character is two."""
+        rest, letters = re.subn(r"[A-Za-z ]", "", text)
+        marks = sum(map(str.isascii, rest))
+        rare_bytes = len(rest.encode(errors="replace")) - marks
+        return math.ceil(letters / LETTERS_PER_TOKEN + marks + rare_bytes / BYTES_PER_RARE_TOKEN)
+
+    async def complete(self, request: ChatRequest) -> Completion:
+        """Answer the request within one deadline, which covers the queue and every retry."""
+        if self._queued >= MAX_QUEUED_REQUESTS:
+            raise ModelError("the model has too many messages waiting")
+        self._queued += 1
+        # No error is chained, since a traceback would show the server's words.
+        try:
+            async with asyncio.timeout(self._timeout), self._slots:
+                answer = await self._negotiate(request)
+        except TimeoutError:
+            raise ModelError(
+                f"the model server gave no answer in {self._timeout:g} seconds ({PREFIX}MODEL_TIMEOUT)"
+            ) from None
+        except openai.APIConnectionError:
+            raise ModelError(f"the model server cannot be reached; check {PREFIX}BASE_URL") from None
+        except (ValidationError, openai.OpenAIError):
+            raise ModelError(
+                f"the model server's answer was not a chat completion; check {PREFIX}BASE_URL"
+            ) from None
+        finally:
+            self._queued -= 1
+        if answer.finish_reason == "content_filter" and not answer.text:
+            raise ModelError("the model server's content filter withheld the answer")
+        return Completion(answer.text, truncated=answer.finish_reason == "length")
+
+    async def _negotiate(self, request: ChatRequest) -> _Answer:
+        known = dialect = self._dialect
+        for _ in range(MAX_DIALECTS_TRIED):
+            try:
+                response = await self._create(
+                    model=self.name, extra_headers=self._headers, **dialect.arguments(request)
+                )
+            except openai.APIStatusError as error:
+                dialect = self._after_refusal(dialect, request, error)
+                continue
+            answer = _Answer.model_validate_json(response.content)
+            if answer.was_cut_short_by_reasoning and not dialect.reasoning_tokens:
+                dialect = dialect.for_reasoning()
+                continue
+            if dialect != known:
+                self._dialect = dialect
+            return answer
+        raise ModelError("the model server refused every form of the request")
+
+    def _after_refusal(self, dialect: Dialect, request: ChatRequest, error: openai.APIStatusError) -> Dialect:
+        status, complaint = error.status_code, complaint_of(error)
+        if is_overflow(status, complaint):
+            stated = stated_context(complaint)
+            self._lower_context(request, stated and stated - dialect.reasoning_tokens)
+            raise ContextOverflowError("the prompt is longer than the model's context") from None
+        if simpler := dialect.after_refusal(request, status, complaint):
+            return simpler
+        raise ModelError(describe(status)) from None
+
+    def _lower_context(self, request: ChatRequest, stated: int | None) -> None:
+        """Go by the refused request's size, so that many refusals at once lower the limit only once."""
+        size = request.max_tokens + sum(self.count_tokens(message["content"]) for message in request.messages)
+        fitting = stated if stated and stated < size else size * 2 // 3
+        self.context_tokens = max(MIN_CONTEXT_TOKENS, min(self.context_tokens, fitting))
