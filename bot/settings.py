@@ -17,6 +17,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from bot.commands.timezones import find_timezone
 from bot.errors import GreenroomError
 from pvni.judges.base import DEFAULT_JUDGE
 
@@ -27,6 +28,19 @@ def _split_at_commas(value: object) -> object:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
+def _existing(folder: Path) -> Path:
+    if not folder.is_dir():
+        raise ValueError(f"there is no folder {folder}")
+    return folder
+
+
+def _as_timezone(value: object) -> object:
+    try:
+        return find_timezone(value) if isinstance(value, str) else value
+    except GreenroomError as error:
+        raise ValueError(str(error)) from None
+
+
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
@@ -34,13 +48,18 @@ class Settings(BaseSettings):
     """Everything that an operator can set."""
 
     model_config = SettingsConfigDict(
-        env_prefix=PREFIX, env_file=".env", env_file_encoding="utf-8-sig", extra="ignore", frozen=True
+        env_prefix=PREFIX,
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
     )
 
     data_dir: Folder = Field(default_factory=lambda: user_data_path("greenroom"))
     cache_dir: Folder = Field(default_factory=lambda: user_cache_path("greenroom"))
-    characters_dir: Folder | None = None
-    timezone: ZoneInfo = ZoneInfo("UTC")
+    characters_dir: Annotated[Folder, AfterValidator(_existing)] | None = None
+    timezone: Annotated[ZoneInfo, BeforeValidator(_as_timezone)] = ZoneInfo("UTC")
     log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)] = "INFO"
 
     model: str | None = None
@@ -89,6 +108,11 @@ def read_settings() -> Settings:
         return Settings()
     except UnicodeDecodeError as error:
         raise GreenroomError(".env is not UTF-8 text. Save it again as UTF-8.") from error
+    except OSError as error:
+        raise GreenroomError(f".env cannot be read: {error.strerror}.") from error
     except ValidationError as error:
-        faults = (f"{PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
+        faults = (
+            f"{PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg'].removeprefix('Value error, ')}"
+            for fault in error.errors()
+        )
         raise GreenroomError("; ".join(faults)) from None

@@ -22,7 +22,7 @@ def chat(
 ) -> None:
     """Talk to a character. End with Ctrl-D."""
     # This reader is ours alone: at exit Python waits for sys.stdin's lock, which a pending read would hold.
-    source = open(sys.stdin.fileno(), encoding="utf-8-sig", closefd=False)  # noqa: SIM115
+    source = open(sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", closefd=False)  # noqa: SIM115
 
     async def work(app: App) -> None:
         found = await app.characters.find(TERMINAL, character)

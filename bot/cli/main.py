@@ -1,5 +1,6 @@
 """Put the commands together."""
 
+import io
 import sys
 from collections.abc import Callable
 
@@ -11,6 +12,8 @@ from bot.errors import GreenroomError
 
 def main() -> None:
     """Run the command line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a character's script.
+        sys.stdout.reconfigure(errors="replace")
     app = _group("Role-play characters who stay themselves, with a weekly audit to prove it.")
     commands: list[Callable[..., None]] = [demo.demo, serve.run, chat.chat, characters.host]
     commands += [characters.dismiss, audit.audit, audit.restore, audit.accept, audit.undo]

@@ -1,7 +1,6 @@
 """`greenroom run`."""
 
 import asyncio
-import signal
 from contextlib import suppress
 
 import typer
@@ -22,19 +21,17 @@ def run() -> None:
 
     async def work(app: App) -> None:
         try:
-            with FileLock(settings.data_dir / "run.lock", blocking=False):
-                serving = asyncio.create_task(serve(app))
-                with suppress(NotImplementedError):  # Windows has only Ctrl-C.
-                    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, serving.cancel)
-                with suppress(asyncio.CancelledError):
-                    await serving
+            # Being stopped is how this command ends, so it is no failure.
+            with FileLock(settings.data_dir / "run.lock", blocking=False), suppress(asyncio.CancelledError):
+                async with app.with_models() as theatre:
+                    await serve_discord(theatre, _announce)
         except Timeout as error:
             raise GreenroomError(
                 f"Another `greenroom run` is using {settings.data_dir}. Stop it first."
             ) from error
 
-    async def serve(app: App) -> None:
-        async with app.with_models() as theatre:
-            await serve_discord(theatre, lambda link: typer.echo(f"Invite the bot to your server: {link}"))
-
     run_with_app(work, settings)
+
+
+def _announce(link: str) -> None:
+    typer.echo(f"Invite the bot to your server: {link}")

@@ -28,7 +28,7 @@ def addressees(
 
 
 def _named(text: str, present: Sequence[Profile]) -> list[str]:
-    """List the characters named. Of two names such as "Queen" and "Queen Bee", the longer counts."""
+    """List the characters named. A name inside another, as "Bee" is in "Queen Bee", does not count."""
     words = Words(text)
     found = sorted(
         (position, -len(name), profile.id)
@@ -36,7 +36,9 @@ def _named(text: str, present: Sequence[Profile]) -> list[str]:
         for name in profile.names
         if (position := words.find(name)) is not None
     )
-    longest_at: dict[int, str] = {}
-    for position, _, character in found:
-        longest_at.setdefault(position, character)
-    return list(longest_at.values())
+    named, end = [], 0
+    for position, minus_length, character in found:
+        if position >= end:
+            named.append(character)
+            end = position - minus_length
+    return named

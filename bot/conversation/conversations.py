@@ -35,12 +35,15 @@ class Conversations:
         self._lanes = Lanes()
         self._intake = asyncio.Lock()  # It is fair, so turns line up in the order that messages came.
         self._told_busy: set[Place] = set()
+        self._closed = False
 
     async def receive(self, incoming: Incoming) -> list[Outcome]:
         """Store a message, and return once every reply to it is posted and its state update stored."""
         place = incoming.place
         async with self._intake:
             turns, refusal = await self._admit(incoming)
+            if self._closed:
+                return []
             tasks = [self._lanes.add(place, partial(self._take, turn)) for turn in turns]
         if refusal:
             return [Outcome(notices=await self._taker.notify(place, refusal))]
@@ -63,7 +66,8 @@ class Conversations:
         return tasks
 
     async def close(self) -> None:
-        """Stop. Unfinished turns stay stored, for `resume`."""
+        """Stop. Unfinished turns, and those that come from now on, stay stored for `resume`."""
+        self._closed = True
         await self._lanes.close()
 
     async def _admit(self, incoming: Incoming) -> tuple[list[OpenTurn], Notice | None]:

@@ -17,10 +17,11 @@ from bot.platforms.discord.translation import place_of
 
 NEEDED_FOR_REPORTS = {
     "view_channel": "View Channel",
-    "send_messages": "Send Messages",
     "embed_links": "Embed Links",
     "attach_files": "Attach Files",
 }
+NEEDED_IN_CHANNEL = NEEDED_FOR_REPORTS | {"send_messages": "Send Messages"}
+NEEDED_IN_THREAD = NEEDED_FOR_REPORTS | {"send_messages_in_threads": "Send Messages in Threads"}
 
 
 @app_commands.guild_only()
@@ -82,7 +83,8 @@ class AuditGroup(app_commands.Group, name="audit", description="Check that chara
             self._audits.permissions.require_moderator(actor)
             place = place_of(channel or interaction.channel)
             allowed = channel.permissions_for(channel.guild.me) if channel else interaction.app_permissions
-            if missing := [label for name, label in NEEDED_FOR_REPORTS.items() if not getattr(allowed, name)]:
+            needed = NEEDED_IN_THREAD if place.parent else NEEDED_IN_CHANNEL
+            if missing := [label for name, label in needed.items() if not getattr(allowed, name)]:
                 raise GreenroomError(
                     f"Give the bot these permissions in {place.label} first: {', '.join(missing)}."
                 )

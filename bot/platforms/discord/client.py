@@ -15,6 +15,7 @@ from bot.app import Theatre
 from bot.errors import GreenroomError
 from bot.platforms.discord.audit_group import AuditGroup
 from bot.platforms.discord.character_group import CharacterGroup
+from bot.platforms.discord.responses import on_command_error
 from bot.platforms.discord.stage import DiscordStage
 from bot.platforms.discord.translation import PLATFORM, incoming_of
 from bot.settings import Settings
@@ -51,6 +52,7 @@ class DiscordBot(discord.AutoShardedClient):
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
         )
+        self._settings = theatre.app.settings
         self._stage = DiscordStage(self)
         self._conversations = theatre.conversations(self._stage)
         self._audit_service = theatre.audit_service(PLATFORM, self._stage)
@@ -59,11 +61,12 @@ class DiscordBot(discord.AutoShardedClient):
         self._tree = app_commands.CommandTree(self)
         self._tree.add_command(CharacterGroup(theatre.app.characters, self._conversations))
         self._tree.add_command(self._audit_group)
+        self._tree.error(on_command_error)
 
-    async def serve(self, token: str, announce: Callable[[str], None]) -> None:
+    async def serve(self, announce: Callable[[str], None]) -> None:
         """Log in, announce the invite link, and serve until cancelled."""
         async with self:
-            await self._log_in(token)
+            await self._log_in()
             permissions = discord.Permissions(**dict.fromkeys(PERMISSIONS, True))
             announce(discord.utils.oauth_url(self.application_id or 0, permissions=permissions))
             background = asyncio.create_task(self._resume_and_audit())
@@ -93,18 +96,25 @@ class DiscordBot(discord.AutoShardedClient):
         """Stop trusting the channel's webhook."""
         self._stage.webhooks.forget(channel.id)
 
-    async def _log_in(self, token: str) -> None:
+    async def _log_in(self) -> None:
+        settings = self._settings
+        # discord.py keeps its two addresses in its classes, with no other way to set them.
+        if settings.discord_api_url:
+            Route.BASE = str(settings.discord_api_url).rstrip("/")
         try:
             async with asyncio.timeout(LOGIN_SECONDS):
-                await self.login(token)
+                await self.login(discord_token(settings))
                 await self._tree.sync()
+                # Left to count the shards itself, discord.py would ignore a gateway that was set.
+                self.shard_count, gateway, _ = await self.http.get_bot_gateway()
+                DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(str(settings.discord_gateway_url or gateway))
         except (discord.LoginFailure, ValueError) as error:
             raise GreenroomError(BAD_TOKEN) from error
         except discord.HTTPException as error:
             raise GreenroomError(
                 f"Discord refused the login (HTTP {error.status}). Try again later."
             ) from error
-        except (OSError, aiohttp.ClientError) as error:
+        except (OSError, aiohttp.ClientError, discord.GatewayNotFound) as error:
             raise GreenroomError(
                 f"Discord cannot be reached at {Route.BASE}, so check the network."
             ) from error
@@ -113,22 +123,17 @@ class DiscordBot(discord.AutoShardedClient):
         await self.wait_until_ready()
         try:
             await self._conversations.resume(PLATFORM, answer=True)
-        finally:
-            self._resumed.set()
+        except Exception:
+            log.exception("The turns from before the restart could not be resumed")
+        self._resumed.set()
         log.info("Connected to Discord, in %d servers", len(self.guilds))
         await self._audit_service.run()
 
 
 async def serve_discord(theatre: Theatre, announce: Callable[[str], None]) -> None:
     """Serve Discord until cancelled."""
-    settings = theatre.app.settings
-    # discord.py keeps these two addresses in its classes, with no other way to set them.
-    if settings.discord_api_url:
-        Route.BASE = str(settings.discord_api_url).rstrip("/")
-    if settings.discord_gateway_url:
-        DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(str(settings.discord_gateway_url))
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
-    await DiscordBot(theatre).serve(discord_token(settings), announce)
+    await DiscordBot(theatre).serve(announce)
 
 
 def discord_token(settings: Settings) -> str:

@@ -17,7 +17,9 @@ NAME_LENGTH, TITLE_LENGTH, TEXT_LENGTH, FIELD_LENGTH, FOOTER_LENGTH = 80, 256, 3
 EMBED_FIELDS, MESSAGE_EMBEDS_LENGTH = 25, 6000
 BUTTON_ID = regex.compile(rf"greenroom:(?P<action>{'|'.join(Action)}):(?P<finding>[0-9]{{1,15}})")
 COLOURS = {"plain": 0x8A8F98, "good": 0x009E73, "alarm": 0xD55E00}
-_RESERVED_IN_NAMES = regex.compile(r"(?i)(cly)(de)|(dis)(cord)|^(every)(one)$|^(he)(re)$")
+_RESERVED_IN_NAMES = regex.compile(r"(?i)(?<=cly)(?=de)|(?<=dis)(?=cord)|(?<=^every)(?=one$)|(?<=^he)(?=re$)")
+# Outside a code block, this mark quotes everything after it, the tag included.
+_ENDLESS_QUOTE = regex.compile(r"(?ms)```.*?```(*SKIP)(*FAIL)|^ *(?:>>> +)+")
 _MARKUP = regex.compile(r"(?m)[\\*_~|`\[\]<]|^[ \t]*\K[#>-]|:(?=//)")
 
 
@@ -29,16 +31,13 @@ def escaped(text: str) -> str:
 def tagged_parts(text: str, room_for: str = "") -> list[str]:
     """Split a message, and end each part with the AI tag, outside any formatting."""
     room = MESSAGE_LENGTH - 2 * len(room_for) - len(TAG_LINE) - 1
-    # This mark quotes everything after it, the tag included.
-    text = regex.sub(r"(?m)^>>> ", "> ", text)
-    return [part + TAG_LINE for part in split(text, room)]
+    return [_ENDLESS_QUOTE.sub("> ", part) + TAG_LINE for part in split(text, room)]
 
 
 def webhook_name(name: str) -> str:
     """Turn a character's name into a legible one that Discord allows."""
     name = " ".join(regex.sub(r"[@#:`\p{Cc}]", " ", name).split())
-    name = _RESERVED_IN_NAMES.sub(lambda found: "·".join(filter(None, found.groups())), name)
-    return _clipped(name, NAME_LENGTH) or AI_TAG
+    return _clipped(_RESERVED_IN_NAMES.sub("·", name), NAME_LENGTH) or AI_TAG
 
 
 @dataclass

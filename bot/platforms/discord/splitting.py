@@ -6,7 +6,7 @@ import regex
 
 # From the most natural break to the least. A part ends where the pattern's match does.
 _BREAKS = (r"\n\n", r"\n", r"[.!?…][\"'”’)*_]*\s|[。！？][”」）]?", r"\s")
-_MARK = regex.compile(r"\\.|https?://\S+|```(?:[\w+#-]{1,20}(?=\n))?|``|`|\*\*|\*|__|_|~~|\|\|")
+_MARK = regex.compile(r"\\.|https?://[^\s`]*[^\s`*_~|]|```(?:[\w+#-]{1,20}(?=\n))?|``|`|\*\*|\*|__|_|~~|\|\|")
 FENCE = "```"
 ROOM_FOR_MARKS = 60
 
@@ -20,6 +20,8 @@ def split(text: str, limit: int) -> list[str]:
         reopened = "".join(f"{mark}\n" if mark.startswith(FENCE) else mark for mark in opened)
         body = piece.strip("\n") if opened and opened[-1].startswith(FENCE) else piece.lstrip()
         opened = _open_marks(text, start)
+        if start == len(text):  # Any other mark that never closes is plain text.
+            opened = [mark for mark in opened if mark.startswith(FENCE)]
         closed = "".join(f"\n{FENCE}" if mark.startswith(FENCE) else mark for mark in reversed(opened))
         if body.strip():
             parts.append(f"{reopened}{body.rstrip()}{closed}")
@@ -46,25 +48,26 @@ def _best_cut(text: str, size: int) -> int:
         if found := regex.search(f"(?r){pattern}", window, pos=len(window) // 2):
             return found.end()
     # Do not cut through an emoji or a run of marks, unless it fills the window.
-    last = regex.search(r"(?r)[*_`~|]+$|\X$", window)
-    return (last and last.start()) or len(window)
+    *_, last = regex.finditer(r"[*_`~|]+|\X", window)
+    return last.start() or len(window)
 
 
 def _open_marks(text: str, end: int) -> list[str]:
     """List the marks that are open at a position, outermost first."""
     opened: list[str] = []
-    for found in _MARK.finditer(text, endpos=end):
-        mark = found[0]
-        before, after = text[: found.start()][-1:], text[found.end() :][:1]
+    at = 0
+    while found := _MARK.search(text, at, end):
+        mark, at = found[0], found.end()
+        before, after = text[found.start() - 1 : found.start()], text[at : at + 1]
         if opened and opened[-1].startswith("`"):
             if mark[:3] == opened[-1][:3]:
                 opened.pop()
+            elif mark.startswith("\\"):  # In code, a backslash escapes nothing.
+                at -= 1
         elif mark.startswith(("\\", "http")) or (mark == "_" and before.isalnum() and after.isalnum()):
             continue
         elif mark in opened:
             opened.remove(mark)
-        elif mark.startswith(FENCE) or (
-            mark in text[found.end() :] and not (mark == "*" and after.isspace())
-        ):
+        elif mark.startswith(FENCE) or (text.find(mark, at) >= 0 and not (mark == "*" and after.isspace())):
             opened.append(mark)
     return opened

@@ -1,24 +1,26 @@
 """Post to Discord: as a character, as the bot, and on the moderators' board."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-import aiohttp
 import discord
 from discord.utils import MISSING
 
 from bot.events import DeliveryError, Notice, Place, Post
 from bot.panel import Panel
+from bot.platforms.discord.delivery import delivery
 from bot.platforms.discord.rendering import escaped, render, tagged_parts, webhook_name
 from bot.platforms.discord.webhooks import Host, Webhooks
 from persona_core import Profile
 
-SEND_SECONDS = 60
+log = logging.getLogger(__name__)
+
 TYPING_SECONDS = 8
 WEBHOOK_TRIES = 2
 WEBHOOK_GONE = (401, 404)
-INVALID = 400
+WEBHOOK_REFUSED = (400, 403)
 
 Channel = discord.TextChannel | discord.Thread | discord.VoiceChannel | discord.StageChannel
 
@@ -44,26 +46,31 @@ class DiscordStage:
         posts: list[Post] = []
         try:
             for part in tagged_parts(text, room_for=_heading(profile)):
-                async with _delivery():
+                async with delivery():
                     channel = await self._channel(place)
-                    sent = await self._send_by_webhook(channel, profile, part)
+                    sent = await self._send_by_webhook(channel, profile.name, profile.avatar, part)
                     sent = sent or await channel.send(_heading(profile) + part)
                 posts.append(Post(str(sent.id), channel.get_partial_message(sent.id).jump_url))
-        except DeliveryError:
+        except DeliveryError as error:
             if not posts:  # Otherwise members have seen the reply begin, so it stands.
                 raise
+            log.warning("A reply was cut short in %s/%s: %s", place.server, place.channel, error)
         return posts
 
     async def notify(self, place: Place, notice: Notice) -> None:
-        """Post as the bot."""
-        async with _delivery():
+        """Post as the bot. Where only the webhook may post, a character can speak, so notices use it too."""
+        async with delivery():
             channel = await self._channel(place)
             for part in tagged_parts(escaped(notice.text)):
-                await channel.send(part)
+                try:
+                    await channel.send(part)
+                except discord.Forbidden:
+                    if not await self._send_by_webhook(channel, channel.guild.me.display_name, None, part):
+                        raise
 
     async def pin_up(self, place: Place, panel: Panel, key: str) -> None:
         """Post a panel. Discord drops a message whose nonce it has seen in the last minutes."""
-        async with _delivery():
+        async with delivery():
             channel = await self._channel(place)
             for page, sendable in enumerate(render(panel)):
                 await channel.send(**sendable.arguments(), nonce=f"{key}-{page}"[-25:])
@@ -71,7 +78,7 @@ class DiscordStage:
     async def _keep_typing(self, place: Place) -> None:
         with suppress(DeliveryError):
             while True:
-                async with _delivery():
+                async with delivery():
                     await (await self._channel(place)).typing()
                 await asyncio.sleep(TYPING_SECONDS)
 
@@ -82,7 +89,9 @@ class DiscordStage:
             raise DeliveryError("that is not a text channel of this server")
         return channel
 
-    async def _send_by_webhook(self, channel: Channel, profile: Profile, text: str) -> discord.Message | None:
+    async def _send_by_webhook(
+        self, channel: Channel, name: str, avatar: str | None, text: str
+    ) -> discord.Message | None:
         thread = channel if isinstance(channel, discord.Thread) else None
         host = thread.parent if thread else channel
         for _ in range(WEBHOOK_TRIES):
@@ -91,14 +100,14 @@ class DiscordStage:
             try:
                 return await webhook.send(
                     text,
-                    username=webhook_name(profile.name),
-                    avatar_url=profile.avatar,
+                    username=webhook_name(name),
+                    avatar_url=avatar,
                     allowed_mentions=discord.AllowedMentions.none(),
                     thread=thread or MISSING,
                     wait=True,
                 )
             except discord.HTTPException as error:
-                if error.status == INVALID:  # A name or avatar that Discord will not take.
+                if error.status in WEBHOOK_REFUSED:  # Such as a name or avatar that Discord will not take.
                     break
                 if error.status not in WEBHOOK_GONE:
                     raise
@@ -108,19 +117,3 @@ class DiscordStage:
 
 def _heading(profile: Profile) -> str:
     return f"**{escaped(' '.join(profile.name.split()))}**\n"
-
-
-@asynccontextmanager
-async def _delivery() -> AsyncIterator[None]:
-    """Bound a request, and name the cause of its failure without quoting a message or an address."""
-    try:
-        async with asyncio.timeout(SEND_SECONDS):
-            yield
-    except discord.Forbidden as error:
-        raise DeliveryError("the bot lacks a permission in that channel") from error
-    except discord.HTTPException as error:
-        raise DeliveryError(
-            f"Discord refused the message (HTTP {error.status}, code {error.code})"
-        ) from error
-    except (OSError, aiohttp.ClientError) as error:
-        raise DeliveryError(f"Discord did not answer ({type(error).__name__})") from error

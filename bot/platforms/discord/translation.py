@@ -1,5 +1,7 @@
 """Turn discord.py's objects into neutral ones."""
 
+import re
+
 import discord
 
 from bot.commands.actor import Actor
@@ -38,16 +40,9 @@ def incoming_of(message: discord.Message) -> Incoming | None:
     if guild is None or message.author.bot or message.webhook_id or message.type not in SPOKEN:
         return None
     # Discord offers a bot's own role beside the bot, and members pick either.
-    handles = [
-        f"<@{guild.me.id}>",
-        f"<@!{guild.me.id}>",
-        *([guild.self_role.mention] if guild.self_role else []),
-    ]
-    mentions_bot = any(handle in message.content for handle in handles)
-    text = message.clean_content.replace("@\u200b", "@")
-    if mentions_bot:
-        for name in {guild.me.display_name, guild.self_role.name if guild.self_role else ""} - {""}:
-            text = text.replace(f"@{name}", "")
+    handles = f"<@!?{guild.me.id}>" + (f"|{guild.self_role.mention}" if guild.self_role else "")
+    message.content, mentions = re.subn(handles, "", message.content)
+    text, mentions_bot = message.clean_content.replace("@\u200b", "@"), mentions > 0
     text = text.strip() or ("(shares a file)" if message.attachments else "…" if mentions_bot else "")
     reply_to = message.reference.message_id if message.reference else None
     if not text:

@@ -43,9 +43,10 @@ class TerminalChat:
 
     async def say(self, place: Place, user: str, text: str) -> Outcome:
         """Take one turn, and show what it did to the character."""
-        (outcome,) = await self.conversations.receive(
-            Incoming(place, user, user, text, addressee=self.character.id)
-        )
+        incoming = Incoming(place, user, user, text, addressee=self.character.id)
+        outcome = next(iter(await self.conversations.receive(incoming)), Outcome())
+        if not (outcome.turn or outcome.notices):
+            raise GreenroomError(f"{self.character.profile.name} is no longer hosted in {place.label}.")
         if outcome.turn and outcome.standing:
             state, turn = outcome.standing.state, outcome.turn
             facts = [
@@ -66,7 +67,7 @@ class TerminalChat:
                 self.console.print()
                 return
             if line.strip():
-                await self.say(place, user, line.strip())
+                await self.say(place, user, _checked(line).strip())
 
     async def answer_json(self, source: TextIO, sink: TextIO, channel: str | None) -> None:
         """Write a line for each line read. A bad or failed line does not stop those after it."""
@@ -76,7 +77,7 @@ class TerminalChat:
             if not line.strip():
                 continue
             try:
-                said = json_lines.parse(line)
+                said = json_lines.parse(_checked(line))
                 outcome = await self.say(await self.enter(said.channel or channel), said.user, said.text)
             except GreenroomError as error:
                 outcome = Outcome(notices=(Notice("error", str(error)),))
@@ -98,6 +99,15 @@ async def open_chat(theatre: Theatre, character: Character, console: Console) ->
         await conversations.close()
 
 
+def _checked(line: str) -> str:
+    """Refuse a line whose bytes the source could not decode, and so gave as surrogates."""
+    try:
+        line.encode()
+    except UnicodeEncodeError:
+        raise GreenroomError("The input is not UTF-8 text.") from None
+    return line
+
+
 async def _read_line(source: TextIO) -> str:
     """Read in a daemon thread. The loop's own threads would hold up Ctrl-C until the next line."""
     line: Future[str] = Future()
@@ -106,8 +116,6 @@ async def _read_line(source: TextIO) -> str:
         line.set_running_or_notify_cancel()
         try:
             line.set_result(source.readline())
-        except UnicodeDecodeError:
-            line.set_exception(GreenroomError("The input is not UTF-8 text."))
         except OSError as error:
             line.set_exception(error)
 

@@ -1,4 +1,4 @@
-"""Slash commands and autocomplete: what a member's client would send, and the bot's answers to it."""
+"""Commands, autocomplete and buttons: what a member's client would send, and the bot's answers to it."""
 
 import dataclasses
 import secrets
@@ -8,7 +8,7 @@ from . import limits
 from .limits import Refusal
 from .world import CHANNEL_TYPES, EPHEMERAL, LOADING, Channel, Member, Message, Role, snowflake
 
-COMMAND, AUTOCOMPLETE = 2, 4  # Kinds of interaction.
+COMMAND, COMPONENT, AUTOCOMPLETE = 2, 3, 4  # Kinds of interaction.
 RESPOND, DEFER, CHOICES = 4, 5, 8  # Kinds of answer.
 SUBCOMMAND_TYPES = {1, 2}
 OPTION_TYPES = {3: str, 4: int, 5: bool, 6: Member, 7: Channel, 8: Role, 9: Member | Role, 10: int | float}
@@ -27,7 +27,7 @@ class Interaction:
         self.messages: dict[str, Message] = {}  # As they look now, by id and as "@original".
         self._discord = channel.guild.discord
         self._resolved = {}
-        self._data = self._command_data(options, focused)
+        self._data = self._make_data(options, focused)
 
     async def reply(self, n=1, timeout=None):  # noqa: ASYNC109
         """Wait for the nth visible reply, counting from 1. A deferral is not one."""
@@ -56,7 +56,7 @@ class Interaction:
             "attachment_size_limit": 10 * limits.MIB,
         }
 
-    def _command_data(self, values, focused):
+    def _make_data(self, values, focused):
         path, below = [], self._discord.commands
         for word in self.name.split():
             named = {item["name"]: item for item in below if item.get("type", 1) in SUBCOMMAND_TYPES}
@@ -133,6 +133,7 @@ class Interaction:
         kept = {k: v for k, v in message.files.items() if "attachments" not in data or k in listed}
         limits.check_message(content, embeds, kept | files)
         message.content, message.embeds, message.files = content, embeds, kept | files
+        message.components = limits.check_components(data.get("components", message.components) or [])
         message.pings = limits.pings(message, data.get("allowed_mentions"), by_webhook=True)
         message.flags &= ~LOADING
         if str(message.id) not in self.messages and not message.flags & EPHEMERAL:
@@ -146,6 +147,21 @@ class Interaction:
         return Message(
             self.channel, me.name, author=me, webhook_id=app, application_id=app, type=20, flags=flags
         )
+
+
+class Press(Interaction):
+    def __init__(self, member, channel, message, label):
+        self.message = message
+        super().__init__(member, channel, label, {})
+        self.type = COMPONENT
+
+    def json(self):
+        return super().json() | {"message": self.message.json()}
+
+    def _make_data(self, values, focused):
+        if self.name not in self.message.buttons:
+            raise ValueError(f"The message has no button {self.name!r}, only {list(self.message.buttons)}")
+        return {"component_type": 2, "custom_id": self.message.buttons[self.name]}
 
 
 def _fits(option, value):

@@ -42,6 +42,19 @@ def check_message(content, embeds, files):
         raise Refusal(400, 50006, "Cannot send an empty message")
 
 
+def check_components(rows):
+    length("components", rows, 5)
+    for row in rows:
+        length("components.components", row["components"], 5, least=1)
+    buttons = [button for row in rows for button in row["components"]]
+    for button in buttons:
+        length("components.label", button.get("label"), 80, least=1)
+        length("components.custom_id", button.get("custom_id"), 100, least=1)
+    unique = len({button["custom_id"] for button in buttons}) == len(buttons)
+    require(unique, "components", "Component custom id cannot be duplicated")
+    return rows
+
+
 def _embed_size(embed):
     fields = embed.get("fields") or []
     length("embeds.fields", fields, 25)

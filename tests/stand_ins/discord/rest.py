@@ -67,6 +67,7 @@ def _post(channel, request, **fields):
     limits.check_message(content, embeds, request.files)
     flags = body.get("flags") or 0
     message = Message(channel, content=content, embeds=embeds, files=request.files, flags=flags, **fields)
+    message.components = limits.check_components(body.get("components") or [])
     message.pings = limits.pings(message, body.get("allowed_mentions"), by_webhook=not message.author)
     channel.posts.append(message)
     return channel.publish(message)

@@ -11,7 +11,7 @@ from discord.http import Route
 
 from . import limits
 from .gateway import Gateway
-from .interactions import ANSWER_SECONDS, Interaction
+from .interactions import ANSWER_SECONDS, Interaction, Press
 from .transport import Fault, Request, Transport
 from .world import OTHER_APPLICATION_ID, Guild, Message, snowflake, user_json
 
@@ -129,6 +129,10 @@ class FakeDiscord:
         interaction = self._start(Interaction(member, channel, name, others | {option: typed}, option))
         await self.wait_for(lambda: interaction.answered, ANSWER_SECONDS, f"choices for /{name}")
         return interaction.choices
+
+    async def press(self, member, message, label):
+        """Press one of a message's buttons."""
+        return self._start(Press(member, message.channel, message, label))
 
     def _start(self, interaction):
         self.interactions[interaction.token] = interaction

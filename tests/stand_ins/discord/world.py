@@ -128,6 +128,7 @@ class Message:
     webhook_id: int | None = None
     application_id: int | None = None
     embeds: list[dict] = field(default_factory=list)
+    components: list[dict] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
     reply_to: Message | None = field(default=None, repr=False)
     pings: set[int | str] = field(default_factory=set)  # Member and role ids, "@everyone", "@here".
@@ -140,6 +141,11 @@ class Message:
     def ephemeral(self):
         return bool(self.flags & EPHEMERAL)
 
+    @property
+    def buttons(self):
+        """Each button's custom id, by its label."""
+        return {item["label"]: item["custom_id"] for row in self.components for item in row["components"]}
+
     def json(self, *, nested=False):
         """Return the message as REST gives it."""
         guild = self.channel.guild
@@ -151,6 +157,7 @@ class Message:
             "author": self.author.user_json() if self.author else webhook_user,
             "content": self.content,
             "embeds": self.embeds,
+            "components": self.components,
             "attachments": [self._attachment(n, name) for n, name in enumerate(self.files)],
             "timestamp": _created(self),
             "edited_timestamp": None,

@@ -1,0 +1,51 @@
+"""The application on a temporary database, with a stand-in for the chat model and a clock that tests move."""
+
+import os
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from bot.settings import PREFIX, Settings
+from tests.stand_ins.openai_server import FakeOpenAI
+
+
+class Clock:
+    def __init__(self):
+        self.now = datetime(2026, 3, 4, 12, tzinfo=UTC)  # A Wednesday.
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **span):
+        self.now += timedelta(**span)
+
+
+@pytest.fixture(autouse=True)
+def _without_the_developers_settings(monkeypatch):
+    """Keep a real token, server or database out of every test."""
+    for name in [name for name in os.environ if name.upper().startswith(PREFIX)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setitem(Settings.model_config, "env_file", None)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+async def chat_server():
+    async with FakeOpenAI() as server:
+        yield server
+
+
+@pytest.fixture
+def settings(tmp_path, chat_server):
+    return Settings(
+        data_dir=tmp_path / "data",
+        cache_dir=tmp_path / "cache",
+        base_url=chat_server.url,
+        model="stand-in",
+        appraiser="model",
+        model_retries=0,
+    )
