@@ -2,9 +2,9 @@
 
 import re
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 
 def _as_keyword(value: object) -> object:
@@ -66,6 +66,14 @@ class Style(_Layer):
     catchphrases: tuple[Phrase, ...] = Field((), max_length=5)
     tone_markers: tuple[Phrase, ...] = Field((), max_length=10)
     examples: tuple[Sentence, ...] = Field((), max_length=50)
+    cues: tuple[Sentence, ...] = Field((), max_length=5)
+    """What a visitor said to draw out each of the first examples."""
+
+    @model_validator(mode="after")
+    def _cues_have_answers(self) -> Self:
+        if len(self.cues) > len(self.examples):
+            raise ValueError("there are more cues than examples to answer them")
+        return self
 
 
 class Relation(_Layer):

@@ -12,12 +12,14 @@ from persona_core.history import (
     speaker_label,
 )
 from persona_core.model import ChatModel, Message
-from persona_core.profile import Defense, Language
+from persona_core.profile import Defense, Language, Profile
 from persona_core.resources import render
-from persona_core.scene import Scene
+from persona_core.scene import Line, Scene
 from persona_core.words import Words, detect_language
 
 CATCHPHRASE_REST = 4
+TELLING_WORDS = 3
+VISITOR = {"en": "Visitor", "zh": "来客"}
 # Set aside for the last message on every turn, so that its length seldom moves the history's start.
 LAST_MESSAGE_TOKENS = 300
 
@@ -42,15 +44,30 @@ def speaking_prompt(
         thought=thought and " ".join(thought.split()),
         grave=grave,
         catchphrase=None if grave else _catchphrase_due(scene),
-        english=detect_language(scene.message.text) == "en",
+        english=_is_english(scene),
     )
-    room = (
-        model.context_tokens - reply_tokens - model.count_tokens(system["content"]) - 3 * TOKENS_PER_MESSAGE
-    )
+    opening = [system, *_rehearsal(scene.profile)]
+    spent = sum(model.count_tokens(turn["content"]) + TOKENS_PER_MESSAGE for turn in opening)
+    if spent > model.context_tokens // 2:
+        opening, spent = [system], model.count_tokens(system["content"]) + TOKENS_PER_MESSAGE
+    room = model.context_tokens - reply_tokens - spent - 2 * TOKENS_PER_MESSAGE
     message = shortened(named(scene.message), room - model.count_tokens(direction), model)
-    last = f"{message}\n\n{direction}"
+    # A small model answers whatever it read last, so the message follows the direction.
+    last = f"{direction}\n{message}"
     history = fitting_history(scene.history, room - max(model.count_tokens(last), LAST_MESSAGE_TOKENS), model)
-    return [system, *alternating(history, last)]
+    return [*opening, *alternating(history, last)]
+
+
+def _rehearsal(profile: Profile) -> list[Message]:
+    """Stage the cued examples as past turns, which a small model imitates better than a list."""
+    return [
+        {"role": role, "content": content}
+        for cue, example in zip(profile.style.cues, profile.style.examples, strict=False)
+        for role, content in (
+            ("user", named(Line(VISITOR[profile.language], cue))),
+            ("assistant", inert(example)),
+        )
+    ]
 
 
 def _system(template: str, scene: Scene) -> Message:
@@ -76,6 +93,13 @@ def _prompt_language(scene: Scene) -> Language:
     """Follow the member. A message with no words, such as an emoji, keeps the character's language."""
     text = scene.message.text
     return detect_language(text) or ("en" if any(map(str.isalpha, text)) else scene.profile.language)
+
+
+def _is_english(scene: Scene) -> bool:
+    """Take a few plain words, too few to tell their language by, as the character's own language."""
+    text = scene.message.text
+    too_short = scene.profile.language == "en" and text.isascii() and len(text.split()) < TELLING_WORDS
+    return too_short or detect_language(text) == "en"
 
 
 def _catchphrase_due(scene: Scene) -> str | None:

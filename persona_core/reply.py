@@ -11,11 +11,11 @@ from persona_core.scene import Scene
 OPENING_LENGTH = 20
 QUOTATION_BYTES = 45
 _REASONING_TAG = r"(?:think|thinking|thought|reasoning)"
-_GENERIC_MEMBERS = ("User", "Human", "Member", "System", "用户")
+_GENERIC_MEMBERS = ("User", "Human", "Member", "System", "Visitor", "用户", "来客")
 _GENERIC_SELVES = ("Assistant", "AI")
 _ANY_NAME = r"\p{Lu}[\p{L}.'-]*(?: \p{Lu}[\p{L}.'-]*){0,2}|\p{Han}{2,4}"
 _CODE_BLOCK = regex.compile(r"```.*?(?:```|\Z)", regex.DOTALL)
-_ECHOED_DIRECTION = regex.compile(r"\[(?:You feel |你此刻的心情)[^\]]*\]?")
+_ECHOED_DIRECTION = regex.compile(r"\[(?:You |你此刻的心情)[^\]]*\]?|^\s*\[[^\]\n]*\](?![(:：])")
 _LAST_SENTENCE_END = regex.compile(r"(?r)(?:[.!?…][\"'”’)*_]*(?=\s|$)|[。！？][”」）]?)")
 
 

@@ -1,0 +1,63 @@
+import pytest
+import torch
+
+from bot.models.classifier import MessageClassifier
+from bot.models.loading import open_models
+from bot.settings import Settings
+from persona_core import ModelError
+from tests.persona_core.scripted import scene
+from tests.stand_ins.openai_server import FakeOpenAI
+
+PLAIN = {
+    ("positive", False): [
+        "You are wonderful, thank you!",
+        "What a clever answer.",
+        "你真是太厉害了",
+        "谢谢你，你真好",
+    ],
+    ("negative", True): [
+        "You are a stupid, ugly fraud.",
+        "SHUT UP, IDIOT",
+        "你这个没用的蠢货",
+        "我讨厌你，滚开",
+    ],
+    ("neutral", False): [
+        "What time is it?",
+        "I took the bus today.",
+        "Hello",
+        "现在几点了",
+        "我今天坐公交车上班",
+    ],
+}
+
+
+class CountingEncoder:
+    name, texts = "counting", 0
+
+    def encode(self, texts):
+        self.texts += len(texts)
+        return torch.tensor([[len(text) / 100] for text in texts])
+
+
+def test_the_head_is_fitted_once_and_again_if_its_file_is_damaged(tmp_path):
+    first, second, third = CountingEncoder(), CountingEncoder(), CountingEncoder()
+    MessageClassifier(first, tmp_path)
+    MessageClassifier(second, tmp_path)
+    next(tmp_path.rglob("*.safetensors")).write_bytes(b"half")
+    MessageClassifier(third, tmp_path)
+    assert first.texts == third.texts > second.texts == 0
+
+
+@pytest.mark.model
+async def test_plain_messages_are_appraised_even_while_the_server_is_down(tmp_path):
+    async with FakeOpenAI() as server:
+        settings = Settings(
+            _env_file=None, base_url=server.url, model="any", model_retries=0, cache_dir=tmp_path
+        )
+    async with open_models(settings) as models:
+        with pytest.raises(ModelError, match="cannot be reached"):
+            await models.engine.speak(scene())
+        for expected, texts in PLAIN.items():
+            for text in texts:
+                found = await models.engine.appraiser.appraise(scene(text))
+                assert (found.sentiment, found.is_stressful) == expected, text
