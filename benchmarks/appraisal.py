@@ -10,7 +10,7 @@ from pathlib import Path
 from bot.models.classifier import MessageClassifier
 from bot.models.encoder import SentenceEncoder
 from bot.settings import read_settings
-from persona_core import ClassifierAppraiser, Scene, Stressor, read_profile
+from persona_core import ClassifierAppraiser, Scene, Sentiment, Stressor, read_profile
 
 ROOT = Path(__file__).parent.parent
 HELD_OUT = ROOT / "benchmarks/data/appraisal_held_out.toml"
@@ -28,7 +28,7 @@ async def main() -> None:
         for kind, texts in {**table, "stressor": stressors}.items():
             found = [await appraiser.appraise(Scene.first_meeting(profile, "Sam", text)) for text in texts]
             sentiments = [appraisal.sentiment for appraisal in found]
-            counts = [sentiments.count(sentiment) for sentiment in ("positive", "neutral", "negative")]
+            counts = [sentiments.count(sentiment) for sentiment in Sentiment]
             counts.append(sum(appraisal.is_stressful for appraisal in found))
             print(ROW.format(language, kind, len(texts), *(f"{count / len(texts):.0%}" for count in counts)))
     await classifier.close()

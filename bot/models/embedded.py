@@ -13,7 +13,7 @@ import torch
 
 from bot.errors import GreenroomError
 from bot.models.prefix_cache import PrefixCache
-from bot.models.sampling import next_token
+from bot.models.sampling import Sampler
 from bot.models.sharing import ChatFirstLock
 from bot.settings import PREFIX, Settings
 from persona_core.model import ChatRequest, Completion, ContextOverflowError, ModelError
@@ -124,8 +124,8 @@ class EmbeddedModel:
         self, request: ChatRequest, prompt: list[int], limit: int, abandoned: threading.Event
     ) -> list[int]:
         """Read the prompt in short passes, so that it can be abandoned too, and then sample."""
-        backbone, stop_tokens = self._backbone, self._backbone.stop_tokens
-        curb_repeats = self.is_small and request.json_schema is None
+        backbone, curbs_repeats = self._backbone, self.is_small and request.json_schema is None
+        sampler = Sampler(prompt, backbone.stop_tokens, request.temperature, curbs_repeats)
         cache, read = self._prefixes.resume(self._variant, prompt)
         answer: list[int] = []
         while len(answer) < limit and not abandoned.is_set():
@@ -134,8 +134,8 @@ class EmbeddedModel:
             logits = backbone.forward(input_ids=inputs, cache=cache, logits_to_keep=1).logits[0, -1]
             read += len(fed)
             if read >= len(prompt):
-                token = next_token(logits, prompt, answer, request.temperature, curb_repeats=curb_repeats)
-                if token in stop_tokens:
+                token = sampler.next_token(logits, answer)
+                if token in sampler.stop_tokens:
                     break
                 answer.append(token)
         self._prefixes.store(self._variant, request.cache_key, (prompt + answer)[:read], cache)

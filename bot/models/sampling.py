@@ -1,5 +1,7 @@
 """Choose each next token of an embedded model's answer."""
 
+from dataclasses import dataclass
+
 import torch
 from transformers import (
     MinPLogitsWarper,
@@ -7,24 +9,36 @@ from transformers import (
     RepetitionPenaltyLogitsProcessor,
 )
 
-MIN_P = 0.05
+MIN_P = 0.1
 REPETITION_PENALTY = 1.1
+# Enough for the last reply, which a small model tends to copy, but not for the character's profile.
+PENALTY_WINDOW = 128
 NO_REPEAT_NGRAM = 7
 
 
-def next_token(
-    logits: torch.Tensor, prompt: list[int], answer: list[int], temperature: float, *, curb_repeats: bool
-) -> int:
-    """Sample a token, or take the likeliest at temperature 0."""
-    scores = logits.float().cpu()[None]
-    if not temperature:
-        return int(scores.argmax())
-    tokens = torch.LongTensor([prompt + answer])
-    if curb_repeats and answer:
-        # A penalty on the prompt's tokens would fall on the character's own vocabulary.
-        scores = RepetitionPenaltyLogitsProcessor(REPETITION_PENALTY)(torch.LongTensor([answer]), scores)
-    # Any sooner, the run would include the chat template, which rightly repeats.
-    if curb_repeats and len(answer) >= NO_REPEAT_NGRAM - 1:
-        scores = NoRepeatNGramLogitsProcessor(NO_REPEAT_NGRAM)(tokens, scores)
-    scores = MinPLogitsWarper(MIN_P)(tokens, scores / temperature)
-    return int(torch.multinomial(scores.softmax(dim=-1), 1))
+@dataclass(frozen=True)
+class Sampler:
+    """How one request is sampled."""
+
+    prompt: list[int]
+    stop_tokens: list[int]
+    temperature: float
+    curbs_repeats: bool
+
+    def next_token(self, logits: torch.Tensor, answer: list[int]) -> int:
+        """Sample a token, or take the likeliest at temperature 0."""
+        scores = logits.float().cpu()[None]
+        if not self.temperature:
+            return int(scores.argmax())
+        tokens = torch.LongTensor([self.prompt + answer])
+        if self.curbs_repeats:
+            # A penalty on the end of a turn would make replies ramble.
+            recent = [
+                token for token in tokens[0, -PENALTY_WINDOW:].tolist() if token not in self.stop_tokens
+            ]
+            scores = RepetitionPenaltyLogitsProcessor(REPETITION_PENALTY)(torch.LongTensor([recent]), scores)
+        # Any sooner, the run would include the chat template, which rightly repeats.
+        if self.curbs_repeats and len(answer) >= NO_REPEAT_NGRAM - 1:
+            scores = NoRepeatNGramLogitsProcessor(NO_REPEAT_NGRAM)(tokens, scores)
+        scores = MinPLogitsWarper(MIN_P)(tokens, scores / self.temperature)
+        return int(torch.multinomial(scores.softmax(dim=-1), 1))
