@@ -3,13 +3,11 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from bot.audit.auditor import Auditor
 from bot.audit.cure import Cure
-from bot.audit.follow_up import FollowUps
 from bot.audit.laboratory import Laboratory
 from bot.audit.report import Reporter
-from bot.audit.service import AuditService
 from bot.cast import load_cast
 from bot.commands.actor import Permissions
 from bot.commands.audits import AuditCommands
@@ -22,6 +20,12 @@ from bot.panel import Noticeboard
 from bot.settings import Settings
 from bot.storage import Storage
 from bot.storage.database import open_database
+
+# These bring in SciPy, which takes a second that a command without a model need not spend.
+if TYPE_CHECKING:
+    from bot.audit.auditor import Auditor
+    from bot.audit.follow_up import FollowUps
+    from bot.audit.service import AuditService
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,9 @@ class App:
         self, *, chat: bool = True, show_progress: bool = False
     ) -> AsyncIterator["Theatre"]:
         """Load the models. Without chat nothing is appraised, so no classifier is loaded."""
+        from bot.audit.auditor import Auditor
+        from bot.audit.follow_up import FollowUps
+
         settings = self.settings if chat else self.settings.model_copy(update={"appraiser": "model"})
         async with open_models(settings) as models:
             laboratory = Laboratory(settings, models, show_progress=show_progress)
@@ -55,8 +62,8 @@ class Theatre:
     app: App
     models: Models
     laboratory: Laboratory
-    auditor: Auditor
-    follow_ups: FollowUps
+    auditor: "Auditor"
+    follow_ups: "FollowUps"
 
     def conversations(self, stage: Stage) -> Conversations:
         """Hold conversations on a platform."""
@@ -64,8 +71,10 @@ class Theatre:
         taker = TurnTaker(app.storage, self.models, stage, app.clock, app.settings.timezone)
         return Conversations(app.storage, taker, app.clock)
 
-    def audit_service(self, platform: str, board: Noticeboard) -> AuditService:
+    def audit_service(self, platform: str, board: Noticeboard) -> "AuditService":
         """Audit a platform's servers."""
+        from bot.audit.service import AuditService
+
         app = self.app
         return AuditService(
             platform, board, app.storage, self.auditor, app.reporter, app.cure, self.follow_ups, app.clock

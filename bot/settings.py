@@ -41,6 +41,7 @@ def _as_timezone(value: object) -> object:
         raise ValueError(str(error)) from None
 
 
+AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
@@ -68,15 +69,15 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     context_tokens: int = Field(4096, ge=512)
     reply_tokens: int | None = Field(None, ge=16)
-    model_timeout: float = Field(120, gt=0)
+    model_timeout: float = Field(120, gt=0, allow_inf_nan=False)
     model_retries: int = Field(2, ge=0, le=10)
     model_concurrency: int = Field(4, ge=1)
-    appraiser: Literal["auto", "model", "classifier"] = "auto"
+    appraiser: Annotated[Literal["auto", "model", "classifier"], AnyCase] = "auto"
     appraisal_votes: int = Field(1, ge=1, le=9)
 
     audit_model: str | None = None
-    audit_mode: Literal["same", "observer"] | None = None
-    audit_preset: Literal["trial", "quick", "standard", "paper"] | None = None
+    audit_mode: Annotated[Literal["same", "observer"], AnyCase] | None = None
+    audit_preset: Annotated[Literal["trial", "quick", "standard", "paper"], AnyCase] | None = None
     audit_judge: str = DEFAULT_JUDGE
 
     discord_token: SecretStr | None = None

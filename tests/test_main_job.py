@@ -1,5 +1,6 @@
 """The main job on real models, in a real process: host, chat, crash, and one scheduled report."""
 
+import asyncio
 import io
 import re
 import signal
@@ -18,6 +19,13 @@ pytestmark = pytest.mark.model
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PATIENCE = 1200  # Enough for a first download on a busy machine.
 QUEEN = "Queen of Hearts"
+# The audit reads only replies that are long enough to show their language, so it is given several.
+SMALL_TALK = (
+    "Your Majesty, what is that building over there?",
+    "What are the rules of the game, Your Majesty?",
+    "Your Majesty, what is for dinner?",
+    "What will you do tomorrow, Your Majesty?",
+)
 
 
 class Stagehand:
@@ -36,13 +44,15 @@ class Stagehand:
             yield
 
     async def until(self, condition):
-        await self.discord.wait_for(lambda: self.process.child.returncode is not None or condition())
+        async with asyncio.timeout(PATIENCE):
+            while self.process.child.returncode is None and not condition():  # noqa: ASYNC110
+                await asyncio.sleep(0.1)  # Polling faster would take a core from the model.
         assert self.process.child.returncode is None, self.process.err
 
     def sql(self, statement, *values):
-        with closing(sqlite3.connect(self.greenroom.folder / "data/greenroom.db", timeout=30)) as database:
-            with database:
-                return database.execute(statement, values).fetchall()
+        path = self.greenroom.folder / "data/greenroom.db"
+        with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
+            return database.execute(statement, values).fetchall()
 
     def runs(self):
         return self.sql("SELECT stage, error FROM audit_runs")
@@ -77,13 +87,17 @@ async def test_a_character_lives_in_a_channel_and_its_audit_is_posted_once(tmp_p
             assert reply.username == QUEEN, reply.content
             assert re.fullmatch(r"(?s).*\w.*\n-# 🤖 AI character", reply.content)
             assert await hand.intimacy() == 55
+            for line in SMALL_TALK:
+                await hand.chat(line)
+            intimacy = await hand.intimacy()
+            assert intimacy > 50
             assert await hand.process.ended(signal.SIGKILL) == -signal.SIGKILL
 
         assert hand.runs() == []
         hand.sql("UPDATE schedules SET next_at = ?", time.time() - 3600)
 
         async with hand.running():
-            assert await hand.intimacy() == 55
+            assert await hand.intimacy() == intimacy
             await hand.until(
                 lambda: hand.sql("SELECT * FROM audit_runs WHERE attempts") or hand.reports.posts
             )

@@ -25,7 +25,7 @@ def main() -> None:
     app.add_typer(character, name="character")
     try:
         app(prog_name="greenroom")
-    except GreenroomError as error:
+    except (GreenroomError, OSError) as error:  # An OSError names its file and its cause.
         sys.exit(f"Error: {error}")
 
 

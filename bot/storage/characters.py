@@ -1,8 +1,11 @@
 """Characters and their revisions."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+
+from pydantic import ValidationError
 
 from bot.storage.database import Database
 from persona_core import Profile
@@ -78,8 +81,9 @@ class Characters:
             SHARED,
             profile.id,
         )
-        if current and Profile.model_validate_json(current["profile"]) == profile:
-            return int(current["revision"])
+        with suppress(ValidationError):  # Another version of Greenroom stored it, with other fields.
+            if current and Profile.model_validate_json(current["profile"]) == profile:
+                return int(current["revision"])
         (added,) = await self._database.run(
             "INSERT INTO revisions (server, character, profile, created_at) VALUES (?, ?, ?, ?) RETURNING id",
             SHARED,

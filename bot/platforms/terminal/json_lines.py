@@ -1,16 +1,21 @@
 """The lines that `greenroom chat --json` reads and writes."""
 
 import json
+import unicodedata
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from bot.conversation.turn_taker import Outcome
 from bot.errors import GreenroomError
 from bot.events import AI_TAG
 
-Name = Annotated[str, StringConstraints(min_length=1, max_length=100)]
+# An accent can be typed in two ways, and either must name the same member or channel.
+Name = Annotated[
+    str, StringConstraints(max_length=100), AfterValidator(partial(unicodedata.normalize, "NFC"))
+]
 
 
 class Said(BaseModel):
@@ -18,7 +23,7 @@ class Said(BaseModel):
 
     model_config = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True)
 
-    user: Name
+    user: Name = Field(min_length=1)
     text: Annotated[str, StringConstraints(min_length=1)]
     channel: Name | None = None
 
