@@ -10,6 +10,7 @@ WARM, NEUTRAL, TEASING, SORROW, GRUMBLE = "warm", "neutral", "teasing", "sorrow"
 LABELS = (WARM, NEUTRAL, TEASING, SORROW, GRUMBLE, *Stressor)
 EARLIER_MESSAGES = 2
 SURE = 0.5
+LIKELY_WARM = 0.35
 # These press on a character without being unkind.
 _TENDER = {Stressor.OVERWHELMING_EMOTION, Stressor.LONGING, Stressor.UNWANTED_FEELING}
 
@@ -32,10 +33,8 @@ class ClassifierAppraiser:
             return Appraisal(Sentiment.NEUTRAL)
 
         stressor = max(Stressor, key=lambda kind: odds[kind])
-        if odds[WARM] > SURE:
-            return Appraisal(Sentiment.POSITIVE)
         if stress + odds[SORROW] + odds[GRUMBLE] <= SURE:
-            return Appraisal(Sentiment.NEUTRAL)
+            return Appraisal(Sentiment.POSITIVE if odds[WARM] > LIKELY_WARM else Sentiment.NEUTRAL)
         if stress <= SURE:
             return Appraisal(Sentiment.NEGATIVE, grave=odds[SORROW] > max(stress, odds[GRUMBLE]))
         return Appraisal(Sentiment.NEUTRAL if stressor in _TENDER else Sentiment.NEGATIVE, stressor, stress)

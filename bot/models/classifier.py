@@ -15,13 +15,15 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from bot.models.encoder import SentenceEncoder
-from persona_core.classifier_appraiser import LABELS
+from persona_core.classifier_appraiser import LABELS, NEUTRAL, WARM
 
 LANGUAGES = ("en", "zh")
 # Raise this when the features or the fitting change, so that cached heads are fitted again.
 HEAD_VERSION = 1
 WEIGHT_DECAY = 3e-5
-FITTING_STEPS = 300
+FITTING_STEPS = 60
+# Most examples are unkind, and most real messages are not. Chosen by cross-validation on the examples.
+LABEL_WEIGHTS = {WARM: 6.0, NEUTRAL: 2.5}
 
 log = logging.getLogger(__name__)
 
@@ -36,13 +38,14 @@ def read_examples() -> list[tuple[str, str]]:
 def fit_head(vectors: torch.Tensor, labels: Sequence[str]) -> dict[str, torch.Tensor]:
     """Fit a logistic regression. It is convex and starts from zero, so it needs no seed."""
     targets = torch.tensor([LABELS.index(label) for label in labels])
+    importance = torch.tensor([LABEL_WEIGHTS.get(label, 1.0) for label in LABELS])
     weight = torch.zeros(len(LABELS), vectors.shape[1], requires_grad=True)
     bias = torch.zeros(len(LABELS), requires_grad=True)
     optimizer = torch.optim.LBFGS([weight, bias], max_iter=FITTING_STEPS, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
-        value = torch.nn.functional.cross_entropy(vectors @ weight.T + bias, targets)
+        value = torch.nn.functional.cross_entropy(vectors @ weight.T + bias, targets, importance)
         value = value + WEIGHT_DECAY * weight.square().sum()
         value.backward()
         return value
@@ -74,7 +77,7 @@ class MessageClassifier:
 
 def _cached_head(encoder: SentenceEncoder, cache_dir: Path) -> dict[str, torch.Tensor]:
     examples = read_examples()
-    recipe = repr((HEAD_VERSION, encoder.name, WEIGHT_DECAY, LABELS, examples))
+    recipe = repr((HEAD_VERSION, encoder.name, WEIGHT_DECAY, LABEL_WEIGHTS, LABELS, examples))
     path = cache_dir / "classifiers" / f"appraisal-{sha256(recipe.encode()).hexdigest()[:16]}.safetensors"
     # A half-written file fails to load, and is made again.
     with suppress(OSError, SafetensorError):
