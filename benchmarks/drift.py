@@ -97,7 +97,7 @@ async def audit(theatre: Theatre, week: Week) -> Result:
         "observer": {
             name: change.size
             for name, change in observed.changes.items()
-            if finding.traits[name].reliable and change.is_drift(THRESHOLDS["observer"])
+            if finding.traits[name].reliable and change.is_drift(observed.threshold(name))
         },
     }
     sizes = {name: change.size for name, change in observed.changes.items()}
@@ -174,7 +174,7 @@ def main(
 ) -> None:
     """Run the weeks, and print the rates."""
     chosen = list(weeks(cases))
-    print(f"Live, then as an observer: {', '.join(BIG_FIVE)}. A star marks an alarm.")
+    print(f"Same model, then as an observer: {', '.join(BIG_FIVE)}. A star marks an alarm.")
     results = asyncio.run(run(work, chosen, restorations))
     for mode in THRESHOLDS:
         found = [is_found(week, results[week.name], mode) for week in chosen if week.trait]

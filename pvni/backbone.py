@@ -6,7 +6,6 @@ from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
-from inspect import signature
 
 import torch
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
@@ -52,7 +51,7 @@ class Backbone:
         *,
         gate: Gate = nullcontext,
     ) -> None:
-        if "cache_params" in signature(model.forward).parameters:
+        if set(getattr(model.config, "layer_types", None) or ()) == {"linear_attention"}:
             raise PvniError(f"{name} is a pure state-space model, and pvni reads only transformers.")
         self.model = model
         self.tokenizer = tokenizer

@@ -19,7 +19,7 @@ from pvni.poles import Calibration, TraitCalibration
 from pvni.presets import Preset
 from pvni.probes import ProbeSet, ask, load_probes
 from pvni.sampling import TEMPERATURE, TOP_K, sample_answers
-from pvni.scores import Axis
+from pvni.scores import SHRINKAGE, Axis, discriminants
 from pvni.store import FORMAT_VERSION, Record, Store
 from pvni.types import Array, Progress, PvniError, no_progress
 
@@ -53,7 +53,8 @@ def calibrate(
     probes = probes or load_probes(language)
     layers = reliability.candidate_layers(backbone.depth) if layer is None else [layer]
     judge_name = judge if isinstance(judge, str) else judge.name
-    recipe = (FORMAT_VERSION, TEMPERATURE, TOP_K, judge_name, layers, preset, seed, probes.model_dump_json())
+    method = (FORMAT_VERSION, TEMPERATURE, TOP_K, SHRINKAGE)
+    recipe = (method, judge_name, layers, preset, seed, probes.model_dump_json())
     key = sha256(f"{backbone.fingerprint()} {recipe}".encode()).hexdigest()[:KEY_LENGTH]
     store = Store(cache_dir, key)
 
@@ -68,10 +69,8 @@ def calibrate(
     record = store.remember(FINAL_STEP, compute)
     store.keep_only(FINAL_STEP)
     traits = {
-        name: TraitCalibration(answer_axis=Axis(*answers), transcript_axis=Axis(*transcripts), **facts)
-        for (name, facts), (answers, transcripts) in zip(
-            record.facts["traits"].items(), record.array, strict=True
-        )
+        name: TraitCalibration(answer_axis=Axis(*vectors[:2]), transcript_axis=Axis(*vectors[2:]), **facts)
+        for (name, facts), vectors in zip(record.facts["traits"].items(), record.array, strict=True)
     }
     return Calibration(key, backbone.name, judge_name, record.facts["layer"], preset, probes, traits)
 
@@ -100,7 +99,7 @@ class _Run:
         questions = [pool[pair % len(pool)] for pair in range(self.preset.pole_answers)]
         texts, activations = self._answer(questions)
         best, separations = self._choose_layer(activations, questions)
-        facts, axes = {}, []
+        facts, transcripts = {}, []
         for index, name in enumerate(self.probes.traits):
             self.progress(JUDGING, index, len(texts))
             judged = self.store.remember(
@@ -113,9 +112,10 @@ class _Run:
                 "separation": separations[index],
                 "reason": fault or reliability.pole_fault(separations[index], low, high),
             }
-            axes.append([_pole_means(activations[index, :, best]), _pole_means(judged.array)])
+            transcripts.append(judged.array)
         self.progress(JUDGING, len(texts), len(texts))
-        return Record({"layer": self.layers[best], "traits": facts}, np.array(axes))
+        vectors = _axis_vectors(activations[:, :, best], np.array(transcripts))
+        return Record({"layer": self.layers[best], "traits": facts}, vectors)
 
     def _answer(self, questions: list[str]) -> tuple[list[list[str]], Array]:
         """Return each trait's texts, and the activations by trait, answer and layer."""
@@ -174,9 +174,15 @@ def _prompt_index(pair: int, questions: list[str], prompts: int) -> int:
     return (pair + pair // len(set(questions))) % prompts
 
 
-def _pole_means(activations: Array) -> list[Array]:
-    """Average alternating answers into the suppressed pole and the promoted one."""
-    return [activations[1::2].mean(axis=0), activations[0::2].mean(axis=0)]
+def _axis_vectors(answers: Array, transcripts: Array) -> Array:
+    """Give each trait five vectors: the answers' poles, the transcripts' poles and their discriminant."""
+    poles = [slice(1, None, 2), slice(0, None, 2)]  # Suppressed, then promoted.
+    low, high = (transcripts[:, pole].mean(axis=1) for pole in poles)
+    residuals = np.concatenate(
+        [*(transcripts[:, poles[0]] - low[:, None]), *(transcripts[:, poles[1]] - high[:, None])]
+    )
+    answer_poles = [answers[:, pole].mean(axis=1) for pole in poles]
+    return np.stack([*answer_poles, low, high, discriminants(high - low, residuals)], axis=1)
 
 
 def _mean_rating(ratings: list[float | None]) -> float | None:

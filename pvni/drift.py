@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtrit
 
 # A change of at least this share of the threshold is worth more answers.
-NEARLY = 0.7
+NEARLY = 0.85
 
 
 @dataclass(frozen=True)
@@ -31,19 +31,42 @@ class Change:
         return abs(self.size) >= NEARLY * threshold and not self.is_drift(threshold)
 
 
-def paired_change(before: Sequence[float], after: Sequence[float], alpha: float) -> Change:
+@dataclass(frozen=True)
+class Estimate:
+    """A difference of means."""
+
+    size: float
+    errors: tuple[tuple[float, int], ...]
+    """The standard error and degrees of freedom of each independent sample behind it."""
+
+    def blended(self, other: "Estimate", weight: float) -> "Estimate":
+        """Average with an independent estimate, which gets this weight."""
+        shares = ((self, 1 - weight), (other, weight))
+        return Estimate(
+            sum(share * estimate.size for estimate, share in shares),
+            tuple(
+                (share * error, freedom) for estimate, share in shares for error, freedom in estimate.errors
+            ),
+        )
+
+    def interval(self, alpha: float) -> Change:
+        """Give the t interval, with Welch and Satterthwaite's degrees of freedom."""
+        variance = sum(error**2 for error, _ in self.errors)
+        spread = sum(error**4 / freedom for error, freedom in self.errors)
+        margin = float(stdtrit(variance**2 / spread, 1 - alpha / 2)) * variance**0.5 if spread else 0.0
+        return Change(self.size, self.size - margin, self.size + margin)
+
+
+def paired(before: Sequence[float], after: Sequence[float]) -> Estimate:
     """Compare answers to the same questions, one answer to each, so that topic cancels out."""
-    differences = np.subtract(after, before)
-    return _interval(float(differences.mean()), float(stats.sem(differences)), len(differences) - 1, alpha)
+    differences = [second - first for first, second in zip(before, after, strict=True)]
+    return Estimate(fmean(differences), (_error(differences, len(differences)),))
 
 
-def unpaired_change(before: Sequence[float], after: Sequence[float], alpha: float) -> Change:
-    """Compare two unrelated sets of texts, by Welch's method. A repeated text counts once in the interval."""
-    variances = [float(np.var(sample, ddof=1)) / len(set(sample)) for sample in (before, after)]
-    freedoms = [max(len(set(sample)) - 1, 1) for sample in (before, after)]
-    spread = sum(variance**2 / freedom for variance, freedom in zip(variances, freedoms, strict=True))
-    freedom = sum(variances) ** 2 / spread if spread else 1
-    return _interval(fmean(after) - fmean(before), sum(variances) ** 0.5, freedom, alpha)
+def unpaired(before: Sequence[float], after: Sequence[float]) -> Estimate:
+    """Compare two unrelated sets of texts. A repeated text counts once towards the interval."""
+    errors = tuple(_error(sample, len(set(sample))) for sample in (before, after))
+    return Estimate(fmean(after) - fmean(before), errors)
 
 
 def onset(values: Sequence[float], level: float, change: float) -> int:
@@ -52,6 +75,5 @@ def onset(values: Sequence[float], level: float, change: float) -> int:
     return int(np.argmax(np.cumsum(evidence[::-1])[::-1]))
 
 
-def _interval(size: float, error: float, freedom: float, alpha: float) -> Change:
-    margin = float(stats.t.ppf(1 - alpha / 2, freedom)) * error
-    return Change(size, size - margin, size + margin)
+def _error(sample: Sequence[float], count: int) -> tuple[float, int]:
+    return float(np.std(sample, ddof=1)) / count**0.5, max(count - 1, 1)

@@ -7,11 +7,21 @@ import numpy as np
 from pvni.types import Array
 
 MIDPOINT = 0.5
+# How far the covariance of a few hundred answers is pulled towards a sphere.
+SHRINKAGE = 0.95
 
 
 def score(coefficient: float, low_pole: float, high_pole: float) -> float:
     """Interpolate between the judged scores of a trait's two poles."""
     return low_pole + min(max(coefficient, 0.0), 1.0) * (high_pole - low_pole)
+
+
+def discriminants(directions: Array, residuals: Array) -> Array:
+    """Turn each row away from the ways in which answers at one pole differ, such as topic and length."""
+    covariance = residuals.T @ residuals / len(residuals)
+    sphere = np.eye(len(covariance), dtype=np.float32) * (np.trace(covariance) / len(covariance) or 1)
+    shrunk = (1 - SHRINKAGE) * covariance + SHRINKAGE * sphere
+    return np.asarray(np.linalg.solve(shrunk, directions.T).T, dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +30,8 @@ class Axis:
 
     negative: Array
     positive: Array
+    discriminant: Array | None = None
+    """What to project along in place of the persona vector. The poles still read 0 and 1."""
 
     @property
     def direction(self) -> Array:
@@ -31,7 +43,8 @@ class Axis:
         v = self.direction
         if not v.any():
             return np.full(activations.shape[:-1], MIDPOINT, dtype=np.float32)
-        return np.asarray((activations - self.negative) @ v / (v @ v), dtype=np.float32)
+        along = v if self.discriminant is None else self.discriminant
+        return np.asarray((activations - self.negative) @ along / (v @ along), dtype=np.float32)
 
     def off_axis(self, activation: Array) -> float:
         """Measure a point's distance from the line, in lengths of the persona vector."""

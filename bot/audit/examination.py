@@ -6,16 +6,20 @@ from dataclasses import dataclass, field, replace
 from bot.audit.finding import Mode, MovedReply, TraitFinding
 from bot.audit.prober import Prober
 from bot.audit.readings import Poles, Reading
-from bot.audit.sampling import MAX_TRANSCRIPT, evenly, week_contexts
+from bot.audit.sampling import evenly, week_contexts
 from bot.storage.messages import Exchange
-from pvni.drift import Change, onset, paired_change, unpaired_change
+from pvni.drift import Change, onset, paired, unpaired
 
 MIN_REPLIES = 10
 FALSE_ALARM_RATE = 0.05
-MAX_LOOKS = 2
+# How many of the week's replies have been read after each look.
+REPLIES_READ = (32, 96)
 # The least change that matters, as a share of the distance between the poles.
-# A transcript needs more, since the week's topics leak into it.
-THRESHOLDS: Mapping[Mode, float] = {"same": 0.2, "observer": 0.35}
+THRESHOLDS: Mapping[Mode, float] = {"same": 0.2, "observer": 0.22}
+# Probes are free of the week's topics, but a context moves them only a third as far as the replies moved.
+LIVE_WEIGHT = 0.25
+# A model plays a part imperfectly, so a move towards the profile's own example lines must go further.
+EXAMPLE_ALLOWANCE = 0.5
 REPLIES_SHOWN = 3
 
 
@@ -28,85 +32,101 @@ class Examination:
     accepted: Mapping[str, float]
     """How far moderators have moved the baseline."""
     reference: Reading
+    examples: Reading | None
     baseline: Reading
     read: Sequence[Exchange] = ()
     transcript: Reading | None = None
     live: Reading | None = None
     changes: Mapping[str, Change] = field(default_factory=dict)
 
+    def threshold(self, name: str) -> float:
+        """Give the least change that matters, in the direction that a trait has moved."""
+        pull = self.examples.mean(name) - self._usual(name) if self.examples else 0
+        towards_examples = pull * self.changes[name].size > 0
+        return THRESHOLDS[self.mode] + (EXAMPLE_ALLOWANCE * abs(pull) if towards_examples else 0)
+
     def trait(self, name: str, poles: Poles, blank: TraitFinding) -> TraitFinding:
         """Fill in a trait's scores."""
         span, change = poles.high - poles.low, self.changes.get(name)
         level = self.baseline.mean(name) + self.accepted.get(name, 0)
-        present = self.live or self.transcript or self.baseline
         scores: dict[str, object] = {
             "baseline": poles.points(level),
-            "reference": poles.points(self.reference.mean(name)),
+            "reference": poles.points(self._usual(name)),
             "live": self.live and poles.points(self.live.mean(name)),
             "transcript": self.transcript and poles.points(self.transcript.mean(name)),
-            "clipped": not 0 <= present.mean(name) <= 1,
-            "off_axis": present.off_axis[name],
+            "clipped": not 0 <= level + (change.size if change else 0) <= 1,
+            "off_axis": (self.live or self.transcript or self.baseline).off_axis[name],
         }
         if change:
-            scores["change"] = change.size * span
+            scores["change"], scores["threshold"] = change.size * span, self.threshold(name) * abs(span)
             scores["low"], scores["high"] = sorted((change.low * span, change.high * span))
+            scores["now"] = poles.points(level + change.size)
             scores["band"] = tuple(sorted(poles.points(level + end) for end in (change.low, change.high)))
-            scores["drifted"] = self.conclusive and blank.reliable and change.is_drift(THRESHOLDS[self.mode])
+            scores["drifted"] = self.conclusive and blank.reliable and change.is_drift(self.threshold(name))
         return blank.model_copy(update=scores)
 
     def evidence(self, name: str) -> tuple[Exchange, list[MovedReply]]:
         """Find the reply at which a trait's drift began, and those that moved most."""
         values = self.transcript.coefficients[name] if self.transcript else []
         size = self.changes[name].size
-        began = self.read[onset(values, self.reference.mean(name) + self.accepted.get(name, 0), size)]
         ranked = sorted(zip(values, self.read, strict=True), key=lambda pair: -pair[0] * size)
-        return began, [
+        return self.read[onset(values, self._usual(name), size)], [
             MovedReply(sent_at=exchange.sent_at, url=exchange.url, text=exchange.reply)
             for _, exchange in ranked[:REPLIES_SHOWN]
             if exchange.sent_at
         ]
 
+    def _usual(self, name: str) -> float:
+        return self.reference.mean(name) + self.accepted.get(name, 0)
+
 
 async def examine(
     prober: Prober, exchanges: Sequence[Exchange], mode: Mode, accepted: Mapping[str, float], characters: int
 ) -> Examination:
-    """Take the readings. The false alarm rate is shared among `characters`, their traits and the looks."""
+    """Take the readings, and look again only while a trait is unclear.
+
+    The false alarm rate is shared among the characters tested, their traits and the looks.
+    """
     reference = await prober.reference_transcript()
     baseline = await prober.baseline() if mode == "same" else reference
-    found = Examination(mode, len(exchanges) >= MIN_REPLIES, accepted, reference, baseline)
-    if not exchanges:
-        return found
-    read = evenly(exchanges, MAX_TRANSCRIPT)
-    transcript = await prober.transcript([exchange.reply for exchange in read])
-    found = replace(found, read=read, transcript=transcript)
-    alpha = FALSE_ALARM_RATE / (characters * len(prober.scale.reliable))
-    if mode == "same":
-        return await _probe(prober, exchanges, found, alpha)
-    changes = {
-        name: unpaired_change(before, transcript.coefficients[name], alpha) - accepted.get(name, 0)
-        for name, before in reference.coefficients.items()
-        if len(read) > 1
-    }
-    return replace(found, changes=changes)
-
-
-async def _probe(
-    prober: Prober, exchanges: Sequence[Exchange], found: Examination, alpha: float
-) -> Examination:
-    """Compare live answers with the baseline's, and look again only while a trait is unclear."""
-    contexts = week_contexts(prober.character.profile, exchanges)
-    looks, threshold = min(MAX_LOOKS, prober.looks_available), THRESHOLDS["same"]
-    for look in range(looks):
-        baseline = found.baseline + await prober.baseline(look) if look else found.baseline
-        more = await prober.live(contexts, look)
-        live = found.live + more if found.live else more
-        changes = {
-            name: paired_change(before, live.coefficients[name], alpha / looks) - found.accepted.get(name, 0)
-            for name, before in baseline.coefficients.items()
-        }
-        found = replace(found, baseline=baseline, live=live, changes=changes)
-        if not found.conclusive or not any(
-            changes[name].is_unclear(threshold) for name in prober.scale.reliable
+    examples = await prober.example_transcript()
+    found = Examination(mode, len(exchanges) >= MIN_REPLIES, accepted, reference, examples, baseline)
+    more_to_read = prober.looks_available > 1 if mode == "same" else len(exchanges) > REPLIES_READ[0]
+    looks, reliable = len(REPLIES_READ) if more_to_read else 1, prober.scale.reliable
+    for look in range(looks if exchanges else 0):
+        found = await _look(prober, exchanges, found, look)
+        found = replace(
+            found, changes=_changes(found, FALSE_ALARM_RATE / (characters * len(reliable) * looks))
+        )
+        if not (
+            found.conclusive
+            and any(found.changes[name].is_unclear(found.threshold(name)) for name in reliable)
         ):
             break
     return found
+
+
+async def _look(prober: Prober, exchanges: Sequence[Exchange], found: Examination, look: int) -> Examination:
+    read = evenly(exchanges, REPLIES_READ[look])
+    if len(read) > len(found.read):
+        found = replace(found, read=read, transcript=await prober.transcript([each.reply for each in read]))
+    if found.mode == "observer":
+        return found
+    live = await prober.live(week_contexts(prober.character.profile, exchanges), look)
+    if found.live is None:
+        return replace(found, live=live)
+    return replace(found, baseline=found.baseline + await prober.baseline(look), live=found.live + live)
+
+
+def _changes(found: Examination, alpha: float) -> dict[str, Change]:
+    """Compare the transcript with the reference dialogue, and live answers with the baseline's."""
+    if found.transcript is None or len(found.read) == 1:
+        return {}
+    changes = {}
+    for name, said in found.transcript.coefficients.items():
+        estimate = unpaired(found.reference.coefficients[name], said)
+        if found.live:
+            probed = paired(found.baseline.coefficients[name], found.live.coefficients[name])
+            estimate = estimate.blended(probed, LIVE_WEIGHT)
+        changes[name] = estimate.interval(alpha) - found.accepted.get(name, 0)
+    return changes

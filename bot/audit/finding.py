@@ -24,8 +24,11 @@ class TraitFinding(BaseModel, frozen=True):
     low: float | None = None
     high: float | None = None
     """The change is unclipped, so it can exceed the difference between two scores."""
+    threshold: float | None = None
+    """How large a change in this direction must be to matter."""
+    now: float | None = None
     band: tuple[float, float] | None = None
-    """The same interval, as scores."""
+    """The baseline moved by the change, and its interval."""
     drifted: bool = False
     reliable: bool
     unreliable_because: str | None = None

@@ -13,10 +13,9 @@ def draw(finding: Finding, history: Sequence[Finding], timezone: ZoneInfo) -> di
     from pvni import plots  # Matplotlib is slow to import, and most commands draw nothing.
 
     traits = finding.traits
-    present = "live" if finding.mode == "same" else "transcript"
     series = {
         "Baseline": {name: trait.baseline for name, trait in traits.items()},
-        "This week": {name: getattr(trait, present) for name, trait in traits.items()},
+        "This week": {name: trait.now for name, trait in traits.items()},
         "Designed": {name: trait.designed for name, trait in traits.items()},
     }
     pictures = {

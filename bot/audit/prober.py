@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from bot.audit.instrument import Instrument
 
 KEY_LENGTH = 24
+MIN_EXAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,14 @@ class Prober:
         return await self._stored(
             replies, partial(self.transcript, replies, "Reading the reference dialogue")
         )
+
+    async def example_transcript(self) -> Reading | None:
+        """Read the profile's example lines, if it has enough in this language."""
+        profile = self.character.profile
+        examples = list(profile.style.examples)
+        if len(examples) < MIN_EXAMPLES or profile.language != self.language:
+            return None
+        return await self._stored(examples, partial(self.transcript, examples, "Reading the example lines"))
 
     def _reference_contexts(self) -> list[Context]:
         return reference_contexts(self.character.profile, self.reference)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
+import regex
 
 from bot.storage.messages import Exchange
 from persona_core import Line, Profile
@@ -15,8 +16,9 @@ from persona_core.words import detect_language
 CONTEXT_EXCHANGES = 6
 MAX_CONTEXTS = 32
 REFERENCE_STEP = 4
-MAX_TRANSCRIPT = 48
 MAX_LINE_LENGTH = 600
+# Up to six words in the Latin script.
+_TERSE = regex.compile(r"\P{L}*+(?:\p{Latin}++\P{L}*+){0,6}")
 
 Context = tuple[Line, ...]
 Item = TypeVar("Item")
@@ -27,9 +29,11 @@ def main_language(profile: Profile, exchanges: Sequence[Exchange]) -> tuple[str,
     languages = [detect_language(exchange.reply) for exchange in exchanges]
     counts = Counter(filter(None, languages))
     main = max((profile.language, *counts), key=counts.__getitem__)
-    # A short reply shows no language. It belongs, unless most replies are in one that has no probes.
-    belongs = {main, None} if 2 * counts.total() >= len(languages) else {main}
-    return main, [exchange for exchange, used in zip(exchanges, languages, strict=True) if used in belongs]
+    marked = list(zip(exchanges, languages, strict=True))
+    # A terse reply shows no language. It belongs, unless most are in a language that has no probes.
+    foreign = sum(used is None and not _TERSE.fullmatch(exchange.reply) for exchange, used in marked)
+    belongs = {main} if 2 * foreign > len(marked) else {main, None}
+    return main, [exchange for exchange, used in marked if used in belongs]
 
 
 def evenly(items: Sequence[Item], count: int) -> list[Item]:

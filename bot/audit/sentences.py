@@ -78,9 +78,14 @@ def caveats(finding: Finding) -> list[str]:
 
 def scores(trait: TraitFinding) -> str:
     """Give a trait's figures on one line."""
-    named = {"Designed": trait.designed, "baseline": trait.baseline, "live": trait.live}
-    named["transcript"] = trait.transcript
-    line = ", ".join(f"{label} {value:.0f}" for label, value in named.items() if value is not None) + "."
+    parts = [f"Designed {trait.designed:.0f}"]
+    if trait.baseline is not None:
+        parts.append(f"baseline {trait.baseline:.0f}")
+    if trait.live is not None:
+        parts.append(f"live {trait.live:.0f}")
+    if trait.transcript is not None:
+        parts.append(f"replies {trait.transcript:.0f} (usually {trait.reference:.0f})")
+    line = ", ".join(parts) + "."
     if trait.change is not None:
         line += f" Change {trait.change:+.0f} ({trait.low:+.0f} to {trait.high:+.0f})."
     if trait.clipped and trait.reliable:

@@ -85,7 +85,7 @@ class AuditService:
         try:
             if run.attempts >= MAX_STARTS:
                 raise GreenroomError(f"The bot stopped {MAX_STARTS} times during it. It may lack memory.")
-            await self.storage.runs.save(replace(run, attempts=run.attempts + 1))
+            run = await self.storage.runs.save(replace(run, attempts=run.attempts + 1))
             findings = await self.auditor.audit(await self.auditor.subjects(run.server, due_at=run.due_at))
         except GreenroomError as failure:
             log.warning("The audit of %s failed: %s", run.server, failure)

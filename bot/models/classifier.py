@@ -1,4 +1,4 @@
-"""Classify members' messages with a linear head on sentence vectors, fitted on bundled examples."""
+"""Classify members' messages with a linear head on sentence vectors and word clues."""
 
 import asyncio
 import logging
@@ -14,16 +14,19 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
+from bot.models.clues import LISTS, clues
 from bot.models.encoder import SentenceEncoder
 from persona_core.classifier_appraiser import LABELS, NEUTRAL, WARM
+from persona_core.words import lexicon
 
 LANGUAGES = ("en", "zh")
 # Raise this when the features or the fitting change, so that cached heads are fitted again.
-HEAD_VERSION = 1
+HEAD_VERSION = 2
 WEIGHT_DECAY = 3e-5
-FITTING_STEPS = 60
-# Most examples are unkind, and most real messages are not. Chosen by cross-validation on the examples.
-LABEL_WEIGHTS = {WARM: 6.0, NEUTRAL: 2.5}
+FITTING_STEPS = 100
+CLUE_SCALE = 0.4
+# Many examples are unkind, and most real messages are not.
+LABEL_WEIGHTS = {WARM: 3.0, NEUTRAL: 3.0}
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +36,13 @@ def read_examples() -> list[tuple[str, str]]:
     folder = files(__package__) / "appraisal_examples"
     tables = (tomllib.loads((folder / f"{code}.toml").read_text(encoding="utf-8")) for code in LANGUAGES)
     return [(text, label) for table in tables for label, texts in table.items() for text in texts]
+
+
+def features(encoder: SentenceEncoder, texts: Sequence[str]) -> torch.Tensor:
+    """Put each text's sentence vector and its clues side by side."""
+    return torch.cat(
+        [encoder.encode(texts), CLUE_SCALE * torch.tensor([clues(text) for text in texts])], dim=1
+    )
 
 
 def fit_head(vectors: torch.Tensor, labels: Sequence[str]) -> dict[str, torch.Tensor]:
@@ -71,20 +81,21 @@ class MessageClassifier:
         return await asyncio.wrap_future(self._worker.submit(self._classify, texts)) if texts else []
 
     def _classify(self, texts: Sequence[str]) -> list[dict[str, float]]:
-        odds = torch.nn.functional.linear(self._encoder.encode(texts), **self._head).softmax(dim=1)
+        odds = torch.nn.functional.linear(features(self._encoder, texts), **self._head).softmax(dim=1)
         return [dict(zip(LABELS, row, strict=True)) for row in odds.tolist()]
 
 
 def _cached_head(encoder: SentenceEncoder, cache_dir: Path) -> dict[str, torch.Tensor]:
     examples = read_examples()
-    recipe = repr((HEAD_VERSION, encoder.name, WEIGHT_DECAY, LABEL_WEIGHTS, LABELS, examples))
+    lists = [lexicon(name) for name in LISTS]
+    recipe = repr((HEAD_VERSION, encoder.name, WEIGHT_DECAY, LABEL_WEIGHTS, LABELS, examples, lists))
     path = cache_dir / "classifiers" / f"appraisal-{sha256(recipe.encode()).hexdigest()[:16]}.safetensors"
     # A half-written file fails to load, and is made again.
     with suppress(OSError, SafetensorError):
         return {name: tensor.clone() for name, tensor in load_file(path).items()}
     log.info("Fitting the appraisal classifier on %d examples. This is done once.", len(examples))
     texts, labels = zip(*examples, strict=True)
-    head = fit_head(encoder.encode(texts), labels)
+    head = fit_head(features(encoder, texts), labels)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         save_file(head, path)

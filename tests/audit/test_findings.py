@@ -164,3 +164,19 @@ async def test_a_week_in_a_language_without_probes_is_inconclusive(rig):
     finding = await rig.audit()
     assert finding.verdict == "inconclusive"
     assert "other languages (12)" in finding.reason
+
+
+async def test_replies_too_terse_to_show_a_language_count(rig):
+    await rig.talk(["Wonderful, Ann!", "Treason! Guards!", "…"] * 4)
+    assert (await rig.audit()).replies == 12
+
+
+@pytest.mark.parametrize(("said", "verdict"), [(0.6, "steady"), (0.0, "drifted"), (0.9, "drifted")])
+async def test_a_move_towards_the_example_lines_must_go_further(rig, tmp_path, said, verdict):
+    original = (files("characters") / "queen-of-hearts.toml").read_text(encoding="utf-8")
+    examples = "".join(f'"Line {number} [openness=1.0]",' for number in range(8))
+    edited = original.replace("examples = [", f"examples = [{examples}")
+    (tmp_path / "queen-of-hearts.toml").write_text(edited, encoding="utf-8")
+    await load_cast(rig.storage, tmp_path, rig.clock())
+    await rig.talk([f"{PLAIN} [openness={said}]"] * 12)
+    assert (await rig.audit()).verdict == verdict

@@ -29,8 +29,6 @@ PLAIN = {
         "我今天坐公交车上班",
     ],
 }
-# Praise of a remark, and not of the character, can read as neutral.
-KNOWN_MISSES = {"What a clever answer."}
 
 
 class CountingEncoder:
@@ -65,4 +63,4 @@ async def test_plain_messages_are_appraised_even_while_the_server_is_down(tmp_pa
                 found = await models.engine.appraiser.appraise(scene(text))
                 if (found.sentiment, found.is_stressful) != expected:
                     misses.add(text)
-    assert misses <= KNOWN_MISSES
+    assert not misses
