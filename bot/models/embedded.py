@@ -125,7 +125,9 @@ class EmbeddedModel:
     ) -> list[int]:
         """Read the prompt in short passes, so that it can be abandoned too, and then sample."""
         backbone, curbs_repeats = self._backbone, self.is_small and request.json_schema is None
-        sampler = Sampler(prompt, backbone.stop_tokens, request.temperature, curbs_repeats)
+        replies = [turn["content"] for turn in request.messages if turn["role"] == "assistant"]
+        openings = [token for reply in replies for token in encode_text(backbone.tokenizer, reply)[:1]]
+        sampler = Sampler(prompt, backbone.stop_tokens, request.temperature, curbs_repeats, openings)
         cache, read = self._prefixes.resume(self._variant, prompt)
         answer: list[int] = []
         while len(answer) < limit and not abandoned.is_set():

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bot.models.embedded import EmbeddedModel
     from bot.models.remote import RemoteModel
 
-SMALL_MODEL_REPLY_TOKENS = 80
+SMALL_MODEL_REPLY_TOKENS = 48
 
 Loaded = TypeVar("Loaded", "EmbeddedModel", "RemoteModel", "MessageClassifier")
 log = logging.getLogger(__name__)
