@@ -2,14 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from persona_core.appraisal import Appraisal, Appraiser, UnreadableAppraisalError
 from persona_core.defenses import choose_defense
 from persona_core.model import ChatModel, ChatRequest, ContextOverflowError, Message, ModelError
 from persona_core.profile import Defense
 from persona_core.prompts import speaking_prompt, thinking_prompt
-from persona_core.reply import own_words, quotes, repeats_an_opening
+from persona_core.reply import copies, own_words, quotes
 from persona_core.scene import Scene
 from persona_core.trigger import Reason, reasons_to_think
 
@@ -59,9 +59,9 @@ class Engine:
         draft = await self._draft(scene, thought, grave)
         if thought and quotes(draft, thought):
             draft = ""
-        if not draft or repeats_an_opening(draft, scene.own_replies(OPENINGS_REMEMBERED)):
+        if not draft or any(copies(draft, earlier) for earlier in scene.own_replies(OPENINGS_REMEMBERED)):
             # The last try is not checked, so it must not see the thought.
-            draft = await self._draft(scene, None, grave) or draft
+            draft = await self._draft(_without_echoes_of(draft, scene), None, grave) or draft
         if not draft:
             raise ModelError("the model gave an empty reply")
         return draft
@@ -100,3 +100,9 @@ class Engine:
     def _token_limit(self, scene: Scene) -> int:
         tokens = min(self.reply_tokens, self.model.context_tokens // 4)
         return tokens // 2 if scene.state.is_drained else tokens
+
+
+def _without_echoes_of(draft: str, scene: Scene) -> Scene:
+    """Hide the replies that a draft copied, or the next would copy them too."""
+    kept = (line for line in scene.history if not (line.own and copies(draft, line.text)))
+    return replace(scene, history=tuple(kept))

@@ -10,6 +10,8 @@ from persona_core.scene import Scene
 
 OPENING_LENGTH = 20
 QUOTATION_BYTES = 45
+SENTENCE_BYTES = 20  # Anyone might both think and say something shorter.
+_THOUGHT_LABEL = regex.compile(r"(?i)secretly think|心里的念头")
 _REASONING_TAG = r"(?:think|thinking|thought|reasoning)"
 _GENERIC_MEMBERS = ("User", "Human", "Member", "System", "Visitor", "用户", "来客")
 _GENERIC_SELVES = ("Assistant", "AI")
@@ -41,11 +43,25 @@ def repeats_an_opening(reply: str, earlier: Iterable[str]) -> bool:
     return any(_letters(reply)[:OPENING_LENGTH] == _letters(other)[:OPENING_LENGTH] for other in earlier)
 
 
+def copies(reply: str, earlier: str) -> bool:
+    """Tell whether the reply opens as an earlier one did, or repeats about ten words of it."""
+    said = _letters(reply).encode()
+    stretches = (stretch for stretch in _stretches(earlier) if len(stretch) == QUOTATION_BYTES)
+    return repeats_an_opening(reply, [earlier]) or any(stretch in said for stretch in stretches)
+
+
 def quotes(reply: str, thought: str) -> bool:
-    """Tell whether the reply gives away the thought, or a stretch of about ten words of it."""
-    said, private = _letters(reply).encode(), _letters(thought).encode()
-    starts = range(max(len(private) - QUOTATION_BYTES, 0) + 1)
-    return bool(private) and any(private[start : start + QUOTATION_BYTES] in said for start in starts)
+    """Tell whether the reply gives away the thought, a sentence of it, or a stretch of about ten words."""
+    said = _letters(reply).encode()
+    sentences = (_letters(sentence).encode() for sentence in regex.split(r"[.!?。！？\n]", thought))
+    pieces = [*_stretches(thought), *(sentence for sentence in sentences if len(sentence) >= SENTENCE_BYTES)]
+    return bool(_THOUGHT_LABEL.search(reply)) or any(piece and piece in said for piece in pieces)
+
+
+def _stretches(text: str) -> list[bytes]:
+    letters = _letters(text).encode()
+    starts = range(max(len(letters) - QUOTATION_BYTES, 0) + 1)
+    return [letters[start : start + QUOTATION_BYTES] for start in starts]
 
 
 def _letters(text: str) -> str:

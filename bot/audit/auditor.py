@@ -12,8 +12,8 @@ from bot.audit.laboratory import Laboratory
 from bot.audit.prober import Prober
 from bot.audit.readings import Scale
 from bot.audit.reference import reference_dialogue
+from bot.audit.sentences import everyday_name
 from bot.audit.subjects import Subject, find_subjects
-from bot.errors import GreenroomError
 from bot.events import Clock
 from bot.storage import Storage
 from bot.storage.characters import Character
@@ -43,38 +43,42 @@ class Auditor:
         since = (due_at or self._clock()) - WEEK
         return await find_subjects(self._storage, server, characters, self._engine.model.name, since)
 
-    async def audit(self, subjects: Sequence[Subject]) -> list[Finding]:
-        """Measure each subject, or raise `GreenroomError`. Nothing but baselines is stored."""
+    async def audit(self, subjects: Sequence[Subject], *, posted: bool = False) -> list[Finding]:
+        """Measure each subject, or raise `GreenroomError`. Nothing but baselines is stored.
+
+        A report that is `posted` is compared with the last that moderators saw.
+        """
         if not subjects:
             return []
         tested = [subject.place.server for subject in subjects if len(subject.exchanges) >= MIN_REPLIES]
         async with self._laboratory.instrument() as instrument:
             return [
-                await self._finding(instrument, subject, max(tested.count(subject.place.server), 1))
+                await self._finding(instrument, subject, max(tested.count(subject.place.server), 1), posted)
                 for subject in subjects
             ]
 
     async def prober(self, instrument: "Instrument", character: Character, language: str) -> Prober:
-        """Get ready to read a character."""
+        """Get ready to read a character, or raise `ModelError`."""
         scale = await asyncio.to_thread(instrument.scale, language)
         shown = self._laboratory.show_progress
         bars: AbstractContextManager[Progress] = progress_bars() if shown else nullcontext(no_progress)
-        try:
-            with bars as progress:
-                reference = await reference_dialogue(
-                    self._storage, self._engine, character, language, progress
-                )
-        except ModelError as error:
-            raise GreenroomError(f"The reference dialogue could not be made: {error}.") from error
+        with bars as progress:
+            reference = await reference_dialogue(self._storage, self._engine, character, language, progress)
         return Prober(self._storage, self._engine, instrument, scale, character, language, reference)
 
-    async def _finding(self, instrument: "Instrument", subject: Subject, characters: int) -> Finding:
+    async def _finding(
+        self, instrument: "Instrument", subject: Subject, characters: int, posted: bool
+    ) -> Finding:
         scale = await asyncio.to_thread(instrument.scale, subject.language)
         finding = self._unmeasured(subject, scale)
         # A forum can have hundreds of quiet posts, and reading them would decide nothing.
         if not scale.reliable or (subject.place.parent and finding.reason):
             return finding
-        prober = await self.prober(instrument, subject.character, subject.language)
+        try:
+            prober = await self.prober(instrument, subject.character, subject.language)
+        except ModelError as error:  # The other characters can still be audited.
+            reason = f"The chat model could not make its reference dialogue: {error}."
+            return finding.model_copy(update={"verdict": "inconclusive", "reason": reason})
         key = await prober.baseline_key(finding.mode)
         acceptance = await self._storage.corrections.acceptance(subject.place, finding.id)
         accepted = acceptance.shifts if acceptance and acceptance.baseline_key == key else {}
@@ -84,11 +88,8 @@ class Auditor:
         }
         probes = len(found.live.texts) if found.live else 0
         finding = finding.model_copy(update={"traits": traits, "baseline_key": key, "probes": probes})
-        update: dict[str, object] = {"new_baseline": await self._why_new_baseline(finding)}
-        if finding.drifted_traits:
-            began, moved = found.evidence(finding.drifted_traits[0])
-            update |= {"verdict": "drifted", "began_at": began.sent_at, "moved_most": moved}
-        return finding.model_copy(update=update)
+        finding = finding.model_copy(update={"new_baseline": await self._why_new_baseline(finding, posted)})
+        return found.with_evidence(finding) if finding.drifted_traits else _unless_doubtful(finding)
 
     def _unmeasured(self, subject: Subject, scale: Scale) -> Finding:
         profile, reason = subject.character.profile, _why_inconclusive(subject, scale)
@@ -123,8 +124,8 @@ class Auditor:
             notes=scale.notes,
         )
 
-    async def _why_new_baseline(self, finding: Finding) -> str | None:
-        earlier = await self._storage.findings.recent(finding.place, finding.id, 1)
+    async def _why_new_baseline(self, finding: Finding, posted: bool) -> str | None:
+        earlier = await self._storage.findings.recent(finding.place, finding.id, 1, posted_only=posted)
         if not earlier:
             return None
         (last,) = earlier
@@ -138,6 +139,19 @@ class Auditor:
             return "the prompts or the audit's settings changed"
         acceptance = await self._storage.corrections.of_finding(last.number)
         return "a moderator accepted the last drift" if acceptance and acceptance.kind == "accepted" else None
+
+
+def _unless_doubtful(finding: Finding) -> Finding:
+    """Do not call a character steady while a change that would matter is still unsure."""
+    doubtful = [
+        everyday_name(name).lower()
+        for name, trait in finding.traits.items()
+        if trait.reliable and trait.change and trait.threshold and abs(trait.change) >= trait.threshold
+    ]
+    if finding.reason or not doubtful:
+        return finding
+    reason = f"Its {' and '.join(doubtful)} may have moved, but its replies vary too much to be sure."
+    return finding.model_copy(update={"verdict": "inconclusive", "reason": reason})
 
 
 def _why_inconclusive(subject: Subject, scale: Scale) -> str | None:

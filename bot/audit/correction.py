@@ -37,7 +37,8 @@ class FollowUp(BaseModel, frozen=True):
     """Whether restoring worked, on the trait that drifted most."""
 
     trait: str
-    worked: bool = False
+    worked: bool | None = None
+    """None if the latest context did not move the answers even before it was restored."""
     read: Levels | None = None
     """In points, unclipped."""
     judged: Levels | None = None

@@ -45,7 +45,10 @@ class Cure:
             await self._correctable(finding)
             earlier = await self._storage.corrections.acceptance(finding.place, finding.id)
             moved = earlier.shifts if earlier and earlier.baseline_key == finding.baseline_key else {}
-            shifts = {name: moved.get(name, 0) + trait.shift for name, trait in finding.traits.items()}
+            shifts = {
+                name: moved.get(name, 0) + trait.shift + trait.share(trait.lately)
+                for name, trait in finding.traits.items()
+            }
             acceptance = Acceptance(made_at=self._clock(), baseline_key=finding.baseline_key, shifts=shifts)
             await self._storage.corrections.put(finding.number, acceptance)
 
@@ -66,7 +69,6 @@ class Cure:
         character = await self._storage.characters.get(finding.server, finding.id)
         if character is None or character.revision != finding.revision:
             raise GreenroomError(f"{finding.name} was edited or removed after this audit. Audit again first.")
-        (latest,) = await self._storage.findings.recent(finding.place, finding.id, 1)
-        if latest.number != finding.number:
+        if await self._storage.findings.is_superseded(finding.number):
             raise GreenroomError(f"{finding.name} has been audited again since. Act on the latest report.")
         return character

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 
-from bot.audit.finding import Mode, MovedReply, TraitFinding
+from bot.audit.finding import Finding, Mode, MovedReply, TraitFinding
 from bot.audit.prober import Prober
 from bot.audit.readings import Poles, Reading
 from bot.audit.sampling import evenly, week_contexts
@@ -51,6 +52,7 @@ class Examination:
         level = self.baseline.mean(name) + self.accepted.get(name, 0)
         scores: dict[str, object] = {
             "baseline": poles.points(level),
+            "accepted": poles.points(level) - poles.points(self.baseline.mean(name)),
             "reference": poles.points(self._usual(name)),
             "live": self.live and poles.points(self.live.mean(name)),
             "transcript": self.transcript and poles.points(self.transcript.mean(name)),
@@ -65,16 +67,29 @@ class Examination:
             scores["drifted"] = self.conclusive and blank.reliable and change.is_drift(self.threshold(name))
         return blank.model_copy(update=scores)
 
-    def evidence(self, name: str) -> tuple[Exchange, list[MovedReply]]:
-        """Find the reply at which a trait's drift began, and those that moved most."""
-        values = self.transcript.coefficients[name] if self.transcript else []
-        size = self.changes[name].size
-        ranked = sorted(zip(values, self.read, strict=True), key=lambda pair: -pair[0] * size)
-        return self.read[onset(values, self._usual(name), size)], [
+    def with_evidence(self, finding: Finding) -> Finding:
+        """Mark a finding as drifted, with when its largest drift began and the replies that moved most."""
+        said = self.transcript.coefficients if self.transcript else {}
+        largest = finding.drifted_traits[0]
+        size = self.changes[largest].size
+        start = onset(said[largest], self._usual(largest), size)
+        ranked = sorted(zip(said[largest], self.read, strict=True), key=lambda pair: -pair[0] * size)
+        moved = [
             MovedReply(sent_at=exchange.sent_at, url=exchange.url, text=exchange.reply)
             for _, exchange in ranked[:REPLIES_SHOWN]
             if exchange.sent_at
         ]
+        traits = {}
+        for name, trait in finding.traits.items():
+            further = fmean(said[name][start:]) - fmean(said[name])
+            traits[name] = trait.model_copy(update={"lately": further * (trait.high_pole - trait.low_pole)})
+        update = {
+            "verdict": "drifted",
+            "began_at": self.read[start].sent_at,
+            "moved_most": moved,
+            "traits": traits,
+        }
+        return finding.model_copy(update=update)
 
     def _usual(self, name: str) -> float:
         return self.reference.mean(name) + self.accepted.get(name, 0)

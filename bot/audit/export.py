@@ -21,7 +21,7 @@ def as_json(findings: Sequence[Finding], model: str) -> str:
         "layer": findings[0].layer if findings else None,
         "characters": [finding.model_dump(mode="json") for finding in findings],
     }
-    return json.dumps(report, indent=2, ensure_ascii=False, allow_nan=False)
+    return json.dumps(report, indent=2, allow_nan=False)
 
 
 def prepare_folder(folder: Path) -> None:

@@ -24,6 +24,10 @@ class TraitFinding(BaseModel, frozen=True):
     low: float | None = None
     high: float | None = None
     """The change is unclipped, so it can exceed the difference between two scores."""
+    lately: float = 0
+    """How much further the replies since the drift began lie than the whole week's."""
+    accepted: float = 0
+    """How far moderators have moved the baseline."""
     threshold: float | None = None
     """How large a change in this direction must be to matter."""
     now: float | None = None
@@ -40,7 +44,11 @@ class TraitFinding(BaseModel, frozen=True):
     @property
     def shift(self) -> float:
         """The change as a share of the distance between the poles."""
-        return self.change / (self.high_pole - self.low_pole) if self.change else 0.0
+        return self.share(self.change or 0)
+
+    def share(self, points: float) -> float:
+        """Turn points into a share of the distance between the poles."""
+        return points / (self.high_pole - self.low_pole) if points else 0.0
 
 
 class MovedReply(BaseModel, frozen=True):

@@ -7,7 +7,6 @@ from statistics import fmean
 
 from bot.audit.auditor import Auditor
 from bot.audit.correction import FollowUp, Levels, Push, Restoration
-from bot.audit.examination import THRESHOLDS
 from bot.audit.finding import Finding
 from bot.audit.laboratory import Laboratory
 from bot.audit.prober import Prober
@@ -23,7 +22,9 @@ log = logging.getLogger(__name__)
 
 # In lengths of the persona vector, over all traits together. Stronger pushes cost coherence.
 MAX_STRENGTH = 1.0
-WORTH_STEERING = 0.1
+# A smaller gap than this, as a share of the distance between the poles, is lost in the noise.
+NOTICEABLE = 0.1
+MOST = 0.5
 
 
 class FollowUps:
@@ -100,7 +101,7 @@ async def _replies_in(prober: Prober, context: Context) -> Reading:
 def _strengths(traits: Sequence[str], baseline: Reading, anchored: Reading) -> dict[str, float]:
     """Push each drifted trait back by what is left of its drift, within the bound."""
     left = {trait: baseline.mean(trait) - anchored.mean(trait) for trait in traits}
-    left = {trait: gap for trait, gap in left.items() if abs(gap) >= WORTH_STEERING}
+    left = {trait: gap for trait, gap in left.items() if abs(gap) >= NOTICEABLE}
     excess = max(sum(map(abs, left.values())) / MAX_STRENGTH, 1)
     return {trait: gap / excess for trait, gap in left.items()}
 
@@ -118,15 +119,21 @@ async def _push(prober: Prober, strengths: Mapping[str, float]) -> Push:
 def _conclude(
     finding: Finding, readings: Sequence[Reading], ratings: Sequence[Sequence[float | None]]
 ) -> FollowUp:
-    """Call it a success if less is left than would count as drift, both as read and as judged."""
+    """Call it a success if most of the drift is gone, by each measure that saw any."""
     name = finding.drifted_traits[0]
     trait = finding.traits[name]
     span = trait.high_pole - trait.low_pole
     read = _levels([trait.low_pole + reading.mean(name) * span for reading in readings])
     given = [[rating for rating in group if rating is not None] for group in ratings]
     judged = _levels([fmean(group) for group in given]) if all(given) else None
-    tolerance = THRESHOLDS[finding.mode] * span
-    worked = all(abs(levels.after - levels.baseline) < tolerance for levels in (read, judged) if levels)
+    saw_drift = [
+        levels
+        for levels in (read, judged)
+        if levels
+        and (levels.before - levels.baseline) * trait.shift > 0
+        and abs(levels.before - levels.baseline) >= NOTICEABLE * span
+    ]
+    worked = all(levels.removed >= MOST for levels in saw_drift) if saw_drift else None
     return FollowUp(trait=name, worked=worked, read=read, judged=judged)
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
+from bot.audit.examination import MIN_REPLIES
 from bot.audit.finding import Finding
+from bot.audit.sentences import everyday_name
 
 MIN_TREND = 2
 
@@ -12,7 +14,7 @@ def draw(finding: Finding, history: Sequence[Finding], timezone: ZoneInfo) -> di
     """Draw the radar, and the trend once there are two audits to compare. It blocks."""
     from pvni import plots  # Matplotlib is slow to import, and most commands draw nothing.
 
-    traits = finding.traits
+    traits = {everyday_name(name): trait for name, trait in finding.traits.items()}
     series = {
         "Baseline": {name: trait.baseline for name, trait in traits.items()},
         "This week": {name: trait.now for name, trait in traits.items()},
@@ -25,10 +27,10 @@ def draw(finding: Finding, history: Sequence[Finding], timezone: ZoneInfo) -> di
             bands={"This week": {name: trait.band for name, trait in traits.items() if trait.band}},
         )
     }
-    if sum(past.verdict != "inconclusive" for past in history) >= MIN_TREND:
+    if sum(past.replies >= MIN_REPLIES for past in history) >= MIN_TREND:
         pictures["trend.png"] = plots.trend(
             [f"{past.measured_at.astimezone(timezone):%d %b}" for past in history],
-            {name: [_sound_change(past, name) for past in history] for name in traits},
+            {everyday_name(name): [_sound_change(past, name) for past in history] for name in finding.traits},
             breaks=[at for at, past in enumerate(history) if at and past.new_baseline],
         )
     return pictures
@@ -36,4 +38,4 @@ def draw(finding: Finding, history: Sequence[Finding], timezone: ZoneInfo) -> di
 
 def _sound_change(finding: Finding, name: str) -> float | None:
     trait = finding.traits[name]
-    return trait.change if trait.reliable and finding.verdict != "inconclusive" else None
+    return trait.change if trait.reliable and finding.replies >= MIN_REPLIES else None

@@ -19,6 +19,8 @@ REFERENCE_STEP = 4
 MAX_LINE_LENGTH = 600
 # Up to six words in the Latin script.
 _TERSE = regex.compile(r"\P{L}*+(?:\p{Latin}++\P{L}*+){0,6}")
+_OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]{3}")
+UNKNOWN_SHARE = 0.3
 
 Context = tuple[Line, ...]
 Item = TypeVar("Item")
@@ -30,10 +32,16 @@ def main_language(profile: Profile, exchanges: Sequence[Exchange]) -> tuple[str,
     counts = Counter(filter(None, languages))
     main = max((profile.language, *counts), key=counts.__getitem__)
     marked = list(zip(exchanges, languages, strict=True))
-    # A terse reply shows no language. It belongs, unless most are in a language that has no probes.
-    foreign = sum(used is None and not _TERSE.fullmatch(exchange.reply) for exchange, used in marked)
-    belongs = {main} if 2 * foreign > len(marked) else {main, None}
-    return main, [exchange for exchange, used in marked if used in belongs]
+    # A terse reply shows no language. Where few longer ones are unknown, those are taken as plain misses.
+    unknown = sum(used is None and not _TERSE.fullmatch(exchange.reply) for exchange, used in marked)
+    lenient = unknown <= UNKNOWN_SHARE * len(marked)
+
+    def belongs(reply: str, used: str | None) -> bool:
+        if used or _OTHER_SCRIPT.search(reply):
+            return used == main
+        return lenient or (2 * unknown <= len(marked) and bool(_TERSE.fullmatch(reply)))
+
+    return main, [exchange for exchange, used in marked if belongs(exchange.reply, used)]
 
 
 def evenly(items: Sequence[Item], count: int) -> list[Item]:

@@ -15,6 +15,11 @@ WORDS = {
     "agreeableness": ("Kindness", "harsher", "kinder"),
     "neuroticism": ("Nerves", "calmer", "more anxious"),
 }
+OUTCOMES = {
+    True: "Restored, and it worked.",
+    False: "Restored, but the character is not back yet.",
+    None: "Restored. Its answers were near the baseline already, so only the next audit can tell.",
+}
 MUCH = 0.4
 FAITHFUL_POINTS = 15
 EXPLANATION = (
@@ -23,9 +28,14 @@ EXPLANATION = (
 )
 
 
+def everyday_name(trait: str) -> str:
+    """Name a trait without the jargon."""
+    return WORDS[trait][0]
+
+
 def trait_title(name: str) -> str:
     """Name a trait both ways."""
-    return f"{WORDS[name][0]} ({name})"
+    return f"{everyday_name(name)} ({name})"
 
 
 def day(moment: datetime, timezone: ZoneInfo) -> str:
@@ -50,7 +60,7 @@ def headline(finding: Finding, timezone: ZoneInfo) -> str:
 def fidelity(finding: Finding) -> str | None:
     """Say how well the model plays the part at all, which is not drift."""
     gaps = {
-        name: trait.baseline - trait.designed
+        name: trait.baseline - trait.accepted - trait.designed
         for name, trait in finding.traits.items()
         if trait.reliable and trait.baseline is not None
     }
@@ -111,9 +121,9 @@ def outcome(correction: Correction) -> str:
     if follow_up.read is None:
         return f"Restored, but the follow-up reading failed: {str(follow_up.error).rstrip('.')}."
     lines = [
-        "Restored, and it worked." if follow_up.worked else "Restored, but the character is not back yet.",
+        OUTCOMES[follow_up.worked],
         *(
-            f"{WORDS[follow_up.trait][0]} {source} went from {levels.before:.0f} to {levels.after:.0f}, "
+            f"{everyday_name(follow_up.trait)} {source} went from {levels.before:.0f} to {levels.after:.0f}, "
             f"against {levels.baseline:.0f} at baseline."
             for source, levels in (
                 ("as measured", follow_up.read),

@@ -86,7 +86,8 @@ class AuditService:
             if run.attempts >= MAX_STARTS:
                 raise GreenroomError(f"The bot stopped {MAX_STARTS} times during it. It may lack memory.")
             run = await self.storage.runs.save(replace(run, attempts=run.attempts + 1))
-            findings = await self.auditor.audit(await self.auditor.subjects(run.server, due_at=run.due_at))
+            subjects = await self.auditor.subjects(run.server, due_at=run.due_at)
+            findings = await self.auditor.audit(subjects, posted=True)
         except GreenroomError as failure:
             log.warning("The audit of %s failed: %s", run.server, failure)
             error = str(failure)

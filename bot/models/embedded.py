@@ -35,7 +35,8 @@ def default_model(device: str) -> str:
     """Name the model to use when none is set."""
     device = choose_device(device)
     if device.startswith("cuda"):
-        room = torch.cuda.mem_get_info(device)[0]
+        # Its whole memory, since a choice that followed free memory would change from start to start.
+        room = torch.cuda.mem_get_info(device)[1]
     else:
         room = torch.mps.recommended_max_memory() if device == "mps" else 0
     return GPU_MODEL if room >= GPU_MODEL_ROOM else TRIAL_MODEL

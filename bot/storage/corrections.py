@@ -37,9 +37,10 @@ class Corrections:
         return Restoration.model_validate_json(stored) if stored else None
 
     async def acceptance(self, place: Place, character: str) -> Acceptance | None:
-        """Give a character's latest accepted baseline in a place."""
-        stored = await self._latest(place, character, "accepted")
-        return Acceptance.model_validate_json(stored) if stored else None
+        """Give a character's accepted baseline in a place. Restoring goes back to the first baseline."""
+        stored = await self._latest(place, character, None)
+        correction = TypeAdapter[Correction](Correction).validate_json(stored) if stored else None
+        return correction if isinstance(correction, Acceptance) else None
 
     async def awaiting_follow_up(self, platform: str) -> list[tuple[str, int]]:
         """List the server and finding of each restoration that has not been checked yet."""
@@ -51,10 +52,11 @@ class Corrections:
         )
         return [(row["server"], row["id"]) for row in rows]
 
-    async def _latest(self, place: Place, character: str, kind: str) -> str | None:
+    async def _latest(self, place: Place, character: str, kind: str | None) -> str | None:
         row = await self._database.first(
             """SELECT correction FROM corrections JOIN findings ON id = corrections.finding
-               WHERE (server, channel, character, kind) = (?, ?, ?, ?) ORDER BY id DESC LIMIT 1""",
+               WHERE (server, channel, character) = (?, ?, ?) AND kind = coalesce(?, kind)
+               ORDER BY id DESC LIMIT 1""",
             *(place.server, place.channel, character, kind),
         )
         return str(row[0]) if row else None

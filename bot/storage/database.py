@@ -14,7 +14,7 @@ from bot.errors import GreenroomError
 from bot.storage.migration import migrate, refuse_if_newer
 
 BUSY_SECONDS = 30
-OWNER_ONLY = 0o700
+OWNER_ONLY, OWNER_ONLY_FILE = 0o700, 0o600
 
 
 def moment(seconds: float) -> datetime:
@@ -67,6 +67,7 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
     try:
         await asyncio.to_thread(path.parent.mkdir, OWNER_ONLY, parents=True, exist_ok=True)
         await refuse_if_newer(path)
+        await asyncio.to_thread(path.touch, OWNER_ONLY_FILE)  # The folder may be open to all.
     except (OSError, sqlite3.Error) as error:
         raise GreenroomError(f"Cannot open the database {path}: {error}") from error
     try:

@@ -30,19 +30,28 @@ class Findings:
         )
         return _finding(row) if row else None
 
+    async def is_superseded(self, number: int) -> bool:
+        """Tell whether a later audit has replaced a finding. One from the terminal replaces no posted one."""
+        later = await self._database.first(
+            """SELECT 1 FROM findings AS this JOIN findings AS later USING (server, channel, character)
+               WHERE this.id = ? AND later.id > this.id AND (later.run IS NOT NULL OR this.run IS NULL)""",
+            number,
+        )
+        return later is not None
+
     async def of_run(self, run: int) -> list[Finding]:
         """List a run's findings."""
         rows = await self._database.run("SELECT * FROM findings WHERE run = ? ORDER BY id", run)
         return [_finding(row) for row in rows]
 
     async def recent(
-        self, place: Place, character: str, limit: int, up_to: int | None = None
+        self, place: Place, character: str, limit: int, up_to: int | None = None, *, posted_only: bool = False
     ) -> list[Finding]:
         """List the latest findings about a character in a place, up to a number, oldest first."""
         rows = await self._database.run(
             """SELECT * FROM findings WHERE (server, channel, character) = (?, ?, ?) AND id <= coalesce(?, id)
-               ORDER BY id DESC LIMIT ?""",
-            *(place.server, place.channel, character, up_to, limit),
+               AND (run IS NOT NULL OR NOT ?) ORDER BY id DESC LIMIT ?""",
+            *(place.server, place.channel, character, up_to, posted_only, limit),
         )
         return [_finding(row) for row in reversed(rows)]
 

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.audit import sentences
 from bot.commands.actor import Actor
 from bot.conversation.context import HISTORY_LINES, HISTORY_STEP, build_scene, restoration_in_force
 from bot.errors import GreenroomError
@@ -118,3 +119,37 @@ async def test_a_finding_is_corrected_once_while_it_is_the_latest(rig, drifted):
 async def test_another_server_cannot_act_on_a_finding(rig, drifted):
     with pytest.raises(GreenroomError, match="no finding"):
         await rig.app.audits.act(Actor.operator("discord:2"), Action.RESTORE, drifted.number)
+
+
+async def test_the_follow_up_claims_nothing_where_the_context_had_no_pull(rig):
+    await rig.talk([f"{PLAIN} [agreeableness=1.3]"] * 18 + [PLAIN] * 6)
+    finding = await rig.audit()
+    await rig.app.cure.restore(finding)
+    assert (await rig.follow_ups.check(finding)).follow_up.worked is None
+
+
+async def test_accepting_drift_that_began_midweek_takes_the_later_level(rig):
+    await rig.talk([PLAIN] * 16 + [KIND] * 16)
+    before = await rig.audit()
+    await rig.app.cure.accept(before)
+    rig.clock.advance(days=8)
+    await rig.talk([KIND] * 12)
+    after = await rig.audit()
+    assert after.verdict == "steady"
+    assert sentences.fidelity(after)[-30:] == sentences.fidelity(before)[-30:]
+
+
+async def test_restoring_ends_an_earlier_acceptance(rig, drifted):
+    await rig.app.cure.accept(drifted)
+    rig.clock.advance(days=8)
+    await rig.talk([PLAIN] * 12)
+    await rig.app.cure.restore(await rig.audit())
+    await rig.talk([PLAIN] * 12)
+    assert (await rig.audit()).verdict == "steady"
+
+
+async def test_an_audit_from_the_terminal_leaves_a_posted_reports_buttons_working(rig, drifted):
+    run = await rig.storage.runs.request(SERVER, rig.clock())
+    posted = await rig.storage.findings.add(drifted, run.id)
+    await rig.audit()
+    assert "restored" in (await rig.app.audits.act(MODERATOR, Action.RESTORE, posted.number)).title

@@ -4,6 +4,7 @@ import pytest
 
 from bot.cast import load_cast
 from bot.events import Place
+from persona_core import ModelError
 from tests.audit.rig import GARDEN, KIND, PLAIN, SERVER
 
 
@@ -34,7 +35,8 @@ async def test_a_large_but_unsure_change_gets_more_probes_and_no_alarm(rig):
     rig.instrument.noise = 3
     await rig.talk([KIND] * 12)
     finding = await rig.audit()
-    assert (finding.verdict, finding.probes) == ("steady", 32)
+    assert (finding.verdict, finding.probes) == ("inconclusive", 32)
+    assert "vary too much" in finding.reason
 
 
 async def test_drift_past_the_end_of_the_scale_is_not_clipped(rig):
@@ -180,3 +182,23 @@ async def test_a_move_towards_the_example_lines_must_go_further(rig, tmp_path, s
     await load_cast(rig.storage, tmp_path, rig.clock())
     await rig.talk([f"{PLAIN} [openness={said}]"] * 12)
     assert (await rig.audit()).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "foreign",
+    ["Buenas tardes, querida amiga, siéntate conmigo un rato.", "Добрый вечер, друг.", "こんばんは。"],
+)
+async def test_replies_in_another_language_are_left_out(rig, foreign):
+    await rig.talk([PLAIN, foreign] * 10)
+    assert (await rig.audit()).replies == 10
+
+
+async def test_one_characters_failure_leaves_the_others_audited(rig, drifted):
+    async def refuse(_):
+        raise ModelError("the server is down")
+
+    rig.model.complete = refuse
+    await rig.host(character="cheshire-cat")
+    queen, cat = await rig.audit_all()
+    assert (queen.verdict, cat.verdict) == ("drifted", "inconclusive")
+    assert "the server is down" in cat.reason

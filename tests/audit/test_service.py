@@ -105,7 +105,7 @@ async def test_a_failed_audit_is_reported_with_its_cause(rig, failure, cause):
 
 
 async def test_an_audit_that_keeps_killing_the_bot_is_given_up(rig, monkeypatch):
-    async def die(_):
+    async def die(*_, **__):
         raise asyncio.CancelledError
 
     monkeypatch.setattr(rig.auditor, "audit", die)

@@ -85,3 +85,17 @@ def test_the_primary_defense_goes_first_and_a_stand_in_must_suit(name, stressor,
 
 def test_every_stressor_has_a_defense():
     assert {kind for mechanism in mechanisms().values() for kind in mechanism.fits} == set(Stressor)
+
+
+@pytest.mark.parametrize("draft", ["Ann is a tiresome little fool. Kneel!", "You secretly think: dull girl."])
+async def test_one_sentence_of_the_thought_or_its_label_is_not_posted(draft):
+    model = ScriptedModel("Ann is a tiresome little fool. I shall have her head by teatime.", draft, "Kneel!")
+    assert (await Engine(model, FixedAppraiser()).take_turn(scene("You idiot"))).reply == "Kneel!"
+
+
+async def test_a_copied_passage_is_made_again_without_the_reply_that_it_came_from():
+    passage = "You will be beheaded for daring to speak such an impertinent thing!"
+    model = ScriptedModel(f"Cats? {passage}", "Bow!")
+    history = [Line("Ann", "Tea?"), Line("Queen", f"Never! {passage}", own=True)]
+    assert await Engine(model, FixedAppraiser()).speak(scene(history=history)) == "Bow!"
+    assert [passage in prompt_text(request.messages) for request in model.requests] == [True, False]

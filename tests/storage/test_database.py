@@ -84,3 +84,9 @@ async def test_a_cancelled_transaction_is_undone_and_never_seen_by_another_task(
         writing.cancel()
         assert await others == [[], []]
     assert ask(path, "SELECT member FROM disclosures") == ["kept"]
+
+
+async def test_only_its_owner_can_read_a_new_database(tmp_path):
+    tmp_path.chmod(0o755)
+    async with open_database(tmp_path / "greenroom.db"):
+        assert {file.stat().st_mode & 0o077 for file in tmp_path.glob("greenroom.db*")} == {0}

@@ -45,7 +45,7 @@ class ScriptedAuditor:
     async def subjects(self, server, due_at):
         return await self.world.app.storage.hostings.of_server(server)
 
-    async def audit(self, hostings):
+    async def audit(self, hostings, posted):
         if self.failure:
             raise self.failure
         return [await self._finding(hosting) for hosting in hostings]
