@@ -38,16 +38,12 @@ def own_words(completion: Completion, scene: Scene) -> str:
     return quoted[1].strip() if quoted else speech
 
 
-def repeats_an_opening(reply: str, earlier: Iterable[str]) -> bool:
-    """Tell whether the reply starts as one of the earlier ones did."""
-    return any(_letters(reply)[:OPENING_LENGTH] == _letters(other)[:OPENING_LENGTH] for other in earlier)
-
-
 def copies(reply: str, earlier: str) -> bool:
     """Tell whether the reply opens as an earlier one did, or repeats about ten words of it."""
     said = _letters(reply).encode()
     stretches = (stretch for stretch in _stretches(earlier) if len(stretch) == QUOTATION_BYTES)
-    return repeats_an_opening(reply, [earlier]) or any(stretch in said for stretch in stretches)
+    same_opening = _letters(reply)[:OPENING_LENGTH] == _letters(earlier)[:OPENING_LENGTH]
+    return same_opening or any(stretch in said for stretch in stretches)
 
 
 def quotes(reply: str, thought: str) -> bool:
