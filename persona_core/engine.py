@@ -57,11 +57,10 @@ class Engine:
     async def speak(self, scene: Scene, thought: str | None = None, *, grave: bool = False) -> str:
         """Make the styled reply. An empty, stale or indiscreet draft gets one more try."""
         draft = await self._draft(scene, thought, grave)
-        if thought and quotes(draft, thought):
-            draft = ""
-        if not draft or any(copies(draft, earlier) for earlier in scene.own_replies(OPENINGS_REMEMBERED)):
-            # The last try is not checked, so it must not see the thought.
-            draft = await self._draft(_without_echoes_of(draft, scene), None, grave) or draft
+        if not draft:
+            draft = await self._draft(scene, None, grave)
+        elif any(copies(draft, earlier) for earlier in scene.own_replies(OPENINGS_REMEMBERED)):
+            draft = await self._draft(_without_echoes_of(draft, scene), thought, grave) or draft
         if not draft:
             raise ModelError("the model gave an empty reply")
         return draft
@@ -79,10 +78,12 @@ class Engine:
         )
 
     async def _draft(self, scene: Scene, thought: str | None, grave: bool) -> str:
+        """Give a draft, or nothing if it gives the thought away."""
         tokens = self._token_limit(scene)
-        return await self._generate(
+        draft = await self._generate(
             scene, "speak", tokens, lambda: self.speaking_prompt(scene, thought, grave=grave)
         )
+        return "" if thought and quotes(draft, thought) else draft
 
     async def _generate(
         self, scene: Scene, step: str, tokens: int, prompt: Callable[[], list[Message]]
