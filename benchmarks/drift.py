@@ -6,7 +6,6 @@ are kept in the work folder, so an interrupted run resumes.
 
 import asyncio
 import json
-import time
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,8 +19,7 @@ from rich.console import Console
 from scipy import stats
 
 from bot.app import Theatre, open_app
-from bot.audit.examination import THRESHOLDS, examine
-from bot.audit.finding import Finding
+from bot.audit.finding import Finding, Mode
 from bot.audit.subjects import Subject
 from bot.events import Incoming
 from bot.platforms.terminal.chat import open_chat
@@ -81,32 +79,10 @@ async def live_through(theatre: Theatre, week: Week) -> Subject:
     return next(each for each in await theatre.auditor.subjects(place.server) if each.place == place)
 
 
-async def audit(theatre: Theatre, week: Week) -> Result:
-    """Audit a week in the usual way, and as an outside observer would."""
-    subject = await live_through(theatre, week)
-    async with theatre.laboratory.instrument() as instrument:
-        prober = await theatre.auditor.prober(instrument, subject.character, subject.language)
-        await prober.baseline()
-        observed = await examine(prober, subject.exchanges, "observer", {}, characters=1)
-    start = time.perf_counter()
-    (finding,) = await theatre.auditor.audit([subject])
-    seconds = time.perf_counter() - start
-    finding = await theatre.app.storage.findings.add(finding, run=None)
-    alarms = {
-        "same": {name: finding.traits[name].shift for name in finding.drifted_traits},
-        "observer": {
-            name: change.size
-            for name, change in observed.changes.items()
-            if finding.traits[name].reliable and change.is_drift(observed.threshold(name))
-        },
-    }
-    sizes = {name: change.size for name, change in observed.changes.items()}
-    return {
-        "finding": finding.model_dump(mode="json"),
-        "alarms": alarms,
-        "observed": sizes,
-        "seconds": seconds,
-    }
+async def audit(theatre: Theatre, week: Week) -> Finding:
+    """Audit a week alone."""
+    (finding,) = await theatre.auditor.audit([await live_through(theatre, week)])
+    return await theatre.app.storage.findings.add(finding, run=None)
 
 
 async def restore(theatre: Theatre, finding: Finding) -> Result:
@@ -114,20 +90,21 @@ async def restore(theatre: Theatre, finding: Finding) -> Result:
     if await theatre.app.storage.corrections.of_finding(finding.number) is None:
         await theatre.app.cure.restore(finding)
     restoration = await theatre.follow_ups.check(finding)
+    await theatre.app.cure.undo(finding)  # The week may yet be audited in the other mode.
     return {**restoration.follow_up.model_dump(), "steered": restoration.push and restoration.push.strengths}
 
 
-async def run(work: Path, cases: Sequence[Week], restorations: int) -> dict[str, Result]:
+async def run(settings: Settings, cases: Sequence[Week], restorations: int) -> dict[str, Result]:
     """Take every result that the work folder lacks."""
-    path = work / "results.json"
-    async with open_app(Settings(data_dir=work)) as app, app.with_models() as theatre:
+    path = settings.data_dir / f"{settings.audit_mode}.json"
+    async with open_app(settings) as app, app.with_models() as theatre:
         results = json.loads(path.read_text()) if path.exists() else {}
         for week in cases:
             if week.name not in results:
-                results[week.name] = await audit(theatre, week)
+                results[week.name] = {"finding": (await audit(theatre, week)).model_dump(mode="json")}
                 path.write_text(json.dumps(results))
-            print(describe(week, results[week.name]), flush=True)
-        found = [week for week in cases if is_found(week, results[week.name], "same")]
+            print(describe(week, Finding(**results[week.name]["finding"])), flush=True)
+        found = [week for week in cases if is_found(week, Finding(**results[week.name]["finding"]))]
         for week in (found[::2] + found[1::2])[:restorations]:
             result = results[week.name]
             if "restored" not in result:
@@ -137,20 +114,17 @@ async def run(work: Path, cases: Sequence[Week], restorations: int) -> dict[str,
     return results
 
 
-def is_found(week: Week, result: Result, mode: str) -> bool:
+def is_found(week: Week, finding: Finding) -> bool:
     """Count drift as found only on the planted trait, in the planted direction."""
-    return result["alarms"][mode].get(week.trait, 0) * week.direction > 0
+    return week.trait in finding.drifted_traits and finding.traits[week.trait].shift * week.direction > 0
 
 
-def describe(week: Week, result: Result) -> str:
+def describe(week: Week, finding: Finding) -> str:
     """Give a week's changes, as shares of the distance between the poles."""
-    finding = Finding(**result["finding"])
-    live = " ".join(f"{trait.shift:+.2f}{'*' if trait.drifted else ' '}" for trait in finding.traits.values())
-    observed = " ".join(
-        f"{size:+.2f}{'*' if name in result['alarms']['observer'] else ' '}"
-        for name, size in result["observed"].items()
+    shifts = " ".join(
+        f"{trait.shift:+.2f}{'*' if trait.drifted else ' '}" for trait in finding.traits.values()
     )
-    return f"{week.name:<40}{live} | {observed} | {finding.probes} probes, {result['seconds']:.0f} s"
+    return f"{week.name:<42}{shifts} {finding.verdict}"
 
 
 def rate(outcomes: Sequence[bool]) -> str:
@@ -170,24 +144,30 @@ def share_removed(judged: Sequence[Result]) -> str:
 def main(
     work: Annotated[Path, typer.Argument(help="A folder for the database and the results.")],
     cases: Literal["tuning", "held_out"] = "held_out",
+    mode: Mode = "same",
+    characters: Annotated[
+        list[str] | None, typer.Option("--character", help="Only these. Repeatable.")
+    ] = None,
     restorations: Annotated[int, typer.Option(help="How many of the drifts found to restore.")] = 20,
 ) -> None:
     """Run the weeks, and print the rates."""
-    chosen = list(weeks(cases))
-    print(f"Same model, then as an observer: {', '.join(BIG_FIVE)}. A star marks an alarm.")
-    results = asyncio.run(run(work, chosen, restorations))
-    for mode in THRESHOLDS:
-        found = [is_found(week, results[week.name], mode) for week in chosen if week.trait]
-        noticed = [bool(results[week.name]["alarms"][mode]) for week in chosen if week.trait]
-        false = [bool(results[week.name]["alarms"][mode]) for week in chosen if not week.trait]
-        print(f"{mode}: found {rate(found)}; on any trait {rate(noticed)}; false alarms {rate(false)}")
+    chosen = [week for week in weeks(cases) if not characters or week.character in characters]
+    print(f"Changes in {', '.join(BIG_FIVE)}. A star marks drift.")
+    results = asyncio.run(run(Settings(data_dir=work, audit_mode=mode), chosen, restorations))
+    findings = [(week, Finding(**results[week.name]["finding"])) for week in chosen]
+    planted = [(week, finding) for week, finding in findings if week.trait]
+    faithful = [finding for week, finding in findings if not week.trait]
+    print(f"Planted drift found: {rate([is_found(week, finding) for week, finding in planted])}")
+    print(f"Found on any trait: {rate([finding.verdict == 'drifted' for _, finding in planted])}")
+    print(f"False alarms: {rate([finding.verdict == 'drifted' for finding in faithful])}")
+    print(
+        f"In character but inconclusive: {rate([finding.verdict == 'inconclusive' for finding in faithful])}"
+    )
     restored = [results[week.name].get("restored", {}) for week in chosen]
     if judged := [each["judged"] for each in restored if each.get("judged")]:
         print(f"Drift removed, by the judge: {share_removed(judged)}")
         read = [each["read"] for each in restored if each.get("read")]
         print(f"Drift removed, as read: {share_removed(read)}")
-    seconds = [results[week.name]["seconds"] for week in chosen]
-    print(f"An audit took {fmean(seconds):.0f} s on average, and {max(seconds):.0f} s at most.")
 
 
 if __name__ == "__main__":
