@@ -15,7 +15,7 @@ def draw(finding: Finding, history: Sequence[Finding], timezone: ZoneInfo) -> di
     from pvni import plots  # Matplotlib is slow to import, and most commands draw nothing.
 
     traits = {everyday_name(name): trait for name, trait in finding.traits.items()}
-    series = {
+    series: dict[str, dict[str, float | None]] = {
         "Baseline": {name: trait.baseline for name, trait in traits.items()},
         "This week": {name: trait.now for name, trait in traits.items()},
         "Designed": {name: trait.designed for name, trait in traits.items()},
