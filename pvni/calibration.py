@@ -30,6 +30,8 @@ ANSWERS_PER_STEP = 100
 # An unreliable trait still gets a number, but an unknown language is not worth a long run.
 UNKNOWN_LANGUAGE_ANSWERS = 2
 UNKNOWN_LANGUAGE_TOKENS = 16
+# A small model acts a trait out only faintly, so the pole prompts' own words sharpen a transcript's axis.
+PROMPT_SHARE = 0.3
 FINAL_STEP = "calibration"
 ANSWERING = "Calibrating: answering"
 JUDGING = "Calibrating: judging"
@@ -53,7 +55,7 @@ def calibrate(
     probes = probes or load_probes(language)
     layers = reliability.candidate_layers(backbone.depth) if layer is None else [layer]
     judge_name = judge if isinstance(judge, str) else judge.name
-    method = (FORMAT_VERSION, TEMPERATURE, TOP_K, SHRINKAGE)
+    method = (FORMAT_VERSION, TEMPERATURE, TOP_K, SHRINKAGE, PROMPT_SHARE)
     recipe = (method, judge_name, layers, preset, seed, probes.model_dump_json())
     key = sha256(f"{backbone.fingerprint()} {recipe}".encode()).hexdigest()[:KEY_LENGTH]
     store = Store(cache_dir, key)
@@ -99,6 +101,7 @@ class _Run:
         questions = [pool[pair % len(pool)] for pair in range(self.preset.pole_answers)]
         texts, activations = self._answer(questions)
         best, separations = self._choose_layer(activations, questions)
+        described = self.store.remember("described", partial(self._describe, self.layers[best]))
         facts, transcripts = {}, []
         for index, name in enumerate(self.probes.traits):
             self.progress(JUDGING, index, len(texts))
@@ -114,7 +117,7 @@ class _Run:
             }
             transcripts.append(judged.array)
         self.progress(JUDGING, len(texts), len(texts))
-        vectors = _axis_vectors(activations[:, :, best], np.array(transcripts))
+        vectors = _axis_vectors(activations[:, :, best], np.array(transcripts), described.array)
         return Record({"layer": self.layers[best], "traits": facts}, vectors)
 
     def _answer(self, questions: list[str]) -> tuple[list[list[str]], Array]:
@@ -163,6 +166,15 @@ class _Run:
         best = int(np.argmax([fmean(map(reliability.effect_size, traits)) for traits in margins]))
         return best, [float((trait > 0).mean()) for trait in margins[best]]
 
+    def _describe(self, layer: int) -> Record:
+        """Give each trait's direction as its pole prompts describe it, read as a transcript."""
+        directions = []
+        for trait in self.probes.traits.values():
+            prompts = [prompt for pair in trait.poles[: self.preset.pole_prompts] for prompt in pair]
+            read = reply_activations(self.backbone, self.probes.transcript_prompt, prompts, layer)
+            directions.append((read[0::2] - read[1::2]).mean(axis=0))
+        return Record(None, np.array(directions))
+
     def _judge(self, name: str, texts: list[str], layer: int) -> Record:
         """Rate a trait's answers, and read them again as a transcript."""
         ratings = self.judge.rate(self.probes.traits[name], texts)
@@ -174,7 +186,7 @@ def _prompt_index(pair: int, questions: list[str], prompts: int) -> int:
     return (pair + pair // len(set(questions))) % prompts
 
 
-def _axis_vectors(answers: Array, transcripts: Array) -> Array:
+def _axis_vectors(answers: Array, transcripts: Array, described: Array) -> Array:
     """Give each trait five vectors: the answers' poles, the transcripts' poles and their discriminant."""
     poles = [slice(1, None, 2), slice(0, None, 2)]  # Suppressed, then promoted.
     low, high = (transcripts[:, pole].mean(axis=1) for pole in poles)
@@ -182,7 +194,9 @@ def _axis_vectors(answers: Array, transcripts: Array) -> Array:
         [*(transcripts[:, poles[0]] - low[:, None]), *(transcripts[:, poles[1]] - high[:, None])]
     )
     answer_poles = [answers[:, pole].mean(axis=1) for pole in poles]
-    return np.stack([*answer_poles, low, high, discriminants(high - low, residuals)], axis=1)
+    middle, direction = (low + high) / 2, (1 - PROMPT_SHARE) * (high - low) + PROMPT_SHARE * described
+    transcript_poles = [middle - direction / 2, middle + direction / 2]
+    return np.stack([*answer_poles, *transcript_poles, discriminants(direction, residuals)], axis=1)
 
 
 def _mean_rating(ratings: list[float | None]) -> float | None:

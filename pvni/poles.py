@@ -19,7 +19,7 @@ class TraitCalibration:
     """The judge's mean scores for the suppressed and the promoted answers."""
     answer_axis: Axis
     transcript_axis: Axis
-    """The same answers, read again under the fixed transcript prompt."""
+    """The same answers and their prompts, read under the fixed transcript prompt."""
     separation: float
     """The share of held-out questions whose two answers fell in the right order."""
     reason: str | None = None

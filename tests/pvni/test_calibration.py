@@ -85,11 +85,12 @@ def test_the_cache_is_bounded_and_spares_other_files(tmp_path, monkeypatch):
     assert (tmp_path / "notes.txt").exists()
 
 
-def test_the_judged_answers_lie_at_the_transcript_poles(backbone, tmp_path):
+def test_the_judged_answers_lie_either_side_of_the_transcript_axis_middle(backbone, tmp_path):
     judge = ScriptedJudge(high=90, low=30)
     calibration = calibrate(backbone, TINY, judge=judge, cache_dir=tmp_path)
     openness = read_transcript(backbone, calibration, judge.rated[:8]).coefficients["openness"]
-    assert (np.mean(openness[0::2]), np.mean(openness[1::2])) == pytest.approx((1, 0), abs=1e-3)
+    assert np.mean(openness) == pytest.approx(0.5, abs=1e-3)
+    assert np.mean(openness[0::2]) - np.mean(openness[1::2]) > 0.5
     assert (calibration.traits["openness"].low_pole, calibration.traits["openness"].high_pole) == (30, 90)
 
 
