@@ -21,12 +21,11 @@ from persona_core.words import lexicon
 
 LANGUAGES = ("en", "zh")
 # Raise this when the features or the fitting change, so that cached heads are fitted again.
-HEAD_VERSION = 2
-WEIGHT_DECAY = 3e-5
+HEAD_VERSION = 3
+WEIGHT_DECAY = 1.5e-4
 FITTING_STEPS = 100
-CLUE_SCALE = 0.4
 # Many examples are unkind, and most real messages are not.
-LABEL_WEIGHTS = {WARM: 3.0, NEUTRAL: 3.0}
+LABEL_WEIGHTS = {WARM: 4.0, NEUTRAL: 3.0}
 
 log = logging.getLogger(__name__)
 
@@ -40,9 +39,7 @@ def read_examples() -> list[tuple[str, str]]:
 
 def features(encoder: SentenceEncoder, texts: Sequence[str]) -> torch.Tensor:
     """Put each text's sentence vector and its clues side by side."""
-    return torch.cat(
-        [encoder.encode(texts), CLUE_SCALE * torch.tensor([clues(text) for text in texts])], dim=1
-    )
+    return torch.cat([encoder.encode(texts), torch.tensor([clues(text) for text in texts]).float()], dim=1)
 
 
 def fit_head(vectors: torch.Tensor, labels: Sequence[str]) -> dict[str, torch.Tensor]:
