@@ -27,6 +27,10 @@ class ChatRequest:
     """Requests with the same key tend to begin with the same text."""
     on_text: Callable[[str], None] | None = None
     """Any thread may call it with the answer so far, as long as that can be told from reasoning."""
+    seed: int | None = None
+    """Makes the sampling repeatable, on a model that allows it."""
+    contrast: Sequence[Message] = ()
+    """A conversation whose answer this one should be unlike. A model may ignore it."""
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,13 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from pvni.hooks import at_layer, decoder_blocks
 from pvni.loading import load_chat_model
+from pvni.packing import FINGERPRINT_VALUES
 from pvni.steering import Steering, steer
 from pvni.types import Gate, PvniError
 
 # On a CPU a pass must stay short, since whoever shares the weights waits for it.
 CPU_PASS_TOKENS = 256
 GPU_PASS_TOKENS = 2048
-FINGERPRINT_VALUES = 64
 PLAIN_ATTENTION = frozenset({"full_attention", "sliding_attention"})
 
 
@@ -94,7 +94,7 @@ class Backbone:
         """Tell whether the cache is plain keys and values, which can be split and joined by token."""
         return (
             self.model.is_backend_compatible()
-            and self.config._attn_implementation in {"sdpa", "eager"}
+            and self.config._attn_implementation.endswith(("sdpa", "eager"))
             and PLAIN_ATTENTION.issuperset(getattr(self.config, "layer_types", None) or ())
         )
 
@@ -129,7 +129,7 @@ class Backbone:
             for layer in layers:
                 hooks.enter_context(at_layer(self._blocks[layer - 1], partial(capture, layer)))
             with suppress(_DeepEnough):
-                result.logits = self.model(**inputs, use_cache=True).logits
+                result.logits = self.model(**inputs, use_cache="cache" in inputs).logits
         if not all(hidden.isfinite().all() for hidden in result.hidden):
             raise PvniError(f"{self.name} overflows in {self.model.dtype}. Run it on the CPU instead.")
         return result

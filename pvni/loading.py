@@ -13,6 +13,7 @@ from transformers import (
     PreTrainedTokenizerBase,
 )
 
+from pvni.packing import pack
 from pvni.types import PvniError
 
 HALF_PRECISION_BYTES = 2
@@ -52,8 +53,10 @@ def load_chat_model(name: str, device: str = "auto") -> tuple[PreTrainedModel, P
             raise PvniError(f"{name} has no chat template. Choose a chat or instruct model.")
         # Left to itself, transformers uses fused attention (sdpa) wherever the architecture allows it.
         model = AutoModelForCausalLM.from_pretrained(
-            name, dtype=fitting_precision(device), trust_remote_code=False
+            name, dtype="auto" if device == "cpu" else fitting_precision(device), trust_remote_code=False
         )
+        if device == "cpu":
+            pack(model)
         torch.nn.Module.to(model, device)
     return model.eval(), tokenizer
 

@@ -3,24 +3,25 @@
 import asyncio
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from functools import partial
 from hashlib import sha256
+from random import Random
 
 import numpy as np
 import torch
 
 from bot.errors import GreenroomError
-from bot.models.prefix_cache import PrefixCache
+from bot.models.batching import Batcher, Job
 from bot.models.sampling import Sampler
 from bot.models.sharing import ChatFirstLock
 from bot.models.streams import Candour
 from bot.settings import PREFIX, Settings
 from persona_core.model import ChatRequest, Completion, ContextOverflowError, ModelError
-from pvni.backbone import Backbone, pass_tokens
+from pvni.backbone import Backbone
 from pvni.chat_format import encode_chat, encode_text
 from pvni.loading import choose_device
+from pvni.packing import parameter_count
 from pvni.steering import Steering
 from pvni.types import PvniError
 
@@ -44,20 +45,19 @@ def default_model(device: str) -> str:
 
 
 class EmbeddedModel:
-    """Answers one request at a time in a thread of its own, and lends its weights to the audit."""
+    """Answers requests in batches, off the event loop, and lends its weights to the audit."""
 
     def __init__(self, backbone: Backbone, context_tokens: int, timeout: float) -> None:
         self.name = backbone.name
         limit = getattr(backbone.config, "max_position_embeddings", None) or context_tokens
         self.context_tokens: int = min(context_tokens, limit)
-        self.is_small: bool = backbone.model.num_parameters() < SMALL_MODEL_PARAMETERS
+        self.is_small: bool = parameter_count(backbone.model) < SMALL_MODEL_PARAMETERS
         self._backbone = backbone
         self._variant = ""
         self._timeout = timeout
-        self._prefixes = PrefixCache(backbone.config)
         self._lock = ChatFirstLock()
         self._candour = Candour()
-        self._worker = ThreadPoolExecutor(1, thread_name_prefix="chat-model")
+        self._batcher = Batcher(backbone, self._lock)
 
     @classmethod
     def load(cls, settings: Settings) -> "EmbeddedModel":
@@ -67,7 +67,7 @@ class EmbeddedModel:
 
     async def close(self) -> None:
         """Wait for the thread to end."""
-        await asyncio.to_thread(self._worker.shutdown)
+        await asyncio.to_thread(self._batcher.close)
 
     def backbone(self, cancelled: threading.Event) -> Backbone:
         """Give the unsteered weights, for an audit in another thread that gives way to chat."""
@@ -92,11 +92,11 @@ class EmbeddedModel:
         """Answer the request. On a timeout or a cancellation, work stops after the current pass."""
         if self._lock.chat_requests >= MAX_QUEUED_REQUESTS:
             raise ModelError("the model has too many messages waiting")
-        abandoned = threading.Event()
         try:
             with self._lock.chat_queued():
-                work = asyncio.wrap_future(self._worker.submit(self._answer, request, abandoned))
-                return await asyncio.wait_for(work, self._timeout)
+                async with asyncio.timeout(self._timeout):
+                    job = await asyncio.to_thread(self._job, request)
+                    answer = await asyncio.wrap_future(self._batcher.submit(job))
         except TimeoutError:
             raise ModelError(
                 f"the model gave no answer in {self._timeout:g} seconds ({PREFIX}MODEL_TIMEOUT)"
@@ -106,48 +106,39 @@ class EmbeddedModel:
         except PvniError:
             # A template's own error may quote a message.
             raise ModelError("the model's chat template refused the conversation") from None
-        except RuntimeError as error:
+        except (RuntimeError, FloatingPointError) as error:
             raise ModelError(f"the model failed while it ran ({type(error).__name__})") from error
-        finally:
-            abandoned.set()
+        text = self._decoded(answer)
+        self._candour.note(request, text)
+        read = sum(map(len, job.prompts.values()))
+        return Completion(text, truncated=len(answer) == job.limit, tokens=(read, len(answer)))
 
-    def _answer(self, request: ChatRequest, abandoned: threading.Event) -> Completion:
-        prompt = encode_chat(self._backbone.tokenizer, request.messages)
+    def _job(self, request: ChatRequest) -> Job:
+        backbone, tokenizer = self._backbone, self._backbone.tokenizer
+        prompt = encode_chat(tokenizer, request.messages)
         # The engine's count leaves out what the template adds, so the answer may get less room.
         limit = min(request.max_tokens, self.context_tokens - len(prompt))
         if limit <= request.max_tokens // 2:
             raise ContextOverflowError("the prompt is longer than the model's context")
-        with self._lock.for_chat(), torch.inference_mode():
-            answer = self._generate(request, prompt, limit, abandoned)
-        text = self._decoded(answer)
-        self._candour.note(request, text)
-        return Completion(text, truncated=len(answer) == limit, tokens=(len(prompt), len(answer)))
+        prompts = {request.cache_key: prompt}
+        if request.contrast and self.is_small:
+            prompts["contrast"] = encode_chat(tokenizer, request.contrast)
+        replies = [turn["content"] for turn in request.messages if turn["role"] == "assistant"]
+        sampler = Sampler(
+            prompt,
+            backbone.stop_tokens,
+            request.temperature,
+            curbs_repeats=self.is_small and request.json_schema is None,
+            openings=[token for reply in replies for token in encode_text(tokenizer, reply)[:1]],
+            luck=Random(request.seed),  # noqa: S311 - It samples words, and guards nothing.
+        )
+
+        def tell(answer: list[int]) -> None:
+            if listener := self._candour.listener(request):
+                listener(self._decoded(answer))
+
+        return Job(backbone, self._variant, prompts, limit, sampler, tell)
 
     def _decoded(self, tokens: list[int]) -> str:
         text = str(self._backbone.tokenizer.decode(tokens, skip_special_tokens=True))
         return text.rstrip("\N{REPLACEMENT CHARACTER}")
-
-    def _generate(
-        self, request: ChatRequest, prompt: list[int], limit: int, abandoned: threading.Event
-    ) -> list[int]:
-        """Read the prompt in short passes, so that it can be abandoned too, and then sample."""
-        backbone, curbs_repeats = self._backbone, self.is_small and request.json_schema is None
-        replies = [turn["content"] for turn in request.messages if turn["role"] == "assistant"]
-        openings = [token for reply in replies for token in encode_text(backbone.tokenizer, reply)[:1]]
-        sampler = Sampler(prompt, backbone.stop_tokens, request.temperature, curbs_repeats, openings)
-        cache, read = self._prefixes.resume(self._variant, prompt)
-        answer: list[int] = []
-        while len(answer) < limit and not abandoned.is_set():
-            fed = (prompt + answer)[read : read + pass_tokens(backbone.device)]
-            inputs = torch.tensor([fed], device=backbone.device)
-            logits = backbone.forward(input_ids=inputs, cache=cache, logits_to_keep=1).logits[0, -1]
-            read += len(fed)
-            if read >= len(prompt):
-                token = sampler.next_token(logits, answer)
-                if token in sampler.stop_tokens:
-                    break
-                answer.append(token)
-                if listener := self._candour.listener(request):
-                    listener(self._decoded(answer))
-        self._prefixes.store(self._variant, request.cache_key, (prompt + answer)[:read], cache)
-        return answer

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from os.path import commonprefix
 
 import torch
-from transformers import DynamicCache, PreTrainedConfig
+from transformers import Cache, DynamicCache, PreTrainedConfig
 from transformers.cache_utils import DynamicLayer
+
+from pvni.batch_cache import ReservedLayer
 
 MAX_BYTES = 1 << 30
 MAX_ENTRIES = 256
@@ -36,9 +38,11 @@ class PrefixCache:
         """The bytes that are held."""
         return sum(entry.size for entry in self._entries.values())
 
-    def resume(self, variant: str, prompt: list[int]) -> tuple[DynamicCache, int]:
-        """Give a cache of the prompt's longest known beginning, under any key, and that length."""
-        cache = DynamicCache(config=self._config)
+    def resume(self, variant: str, prompt: list[int], room: int = 0) -> tuple[Cache, int]:
+        """Give a cache of the prompt's longest known beginning, under any key, and that length.
+
+        It can take the rest of the prompt, and `room` more tokens.
+        """
         # The last token is always read again, since its logits are needed.
         matches = (
             (len(commonprefix([entry.tokens, prompt[:-1]])), entry)  # noqa: RUF071 - tokens, not paths
@@ -46,19 +50,27 @@ class PrefixCache:
             if its_variant == variant
         )
         length, best = max(matches, key=lambda match: match[0], default=(0, None))
-        if best and length:
-            for index, (keys, values) in enumerate(best.layers):
-                cache.update(keys[..., :length, :], values[..., :length, :], index)
-        return cache, length
+        if best is None:
+            return DynamicCache(config=self._config), 0
 
-    def store(self, variant: str, key: str, tokens: Sequence[int], cache: DynamicCache) -> None:
+        def reserved(known: torch.Tensor) -> torch.Tensor:
+            space = known.new_empty(*known.shape[:2], len(prompt) + room, known.shape[3])
+            space[..., :length, :] = known[..., :length, :]
+            return space
+
+        layers = [ReservedLayer(reserved(keys), reserved(values), length) for keys, values in best.layers]
+        return Cache(layers=[*layers]), length
+
+    def store(self, variant: str, key: str, tokens: Sequence[int], cache: Cache) -> None:
         """Keep the state after these tokens, unless it is of a kind that cannot be cut at any token."""
         layers = []
         for layer in cache.layers:
-            if type(layer) is not DynamicLayer or layer.keys is None or layer.values is None:
+            if not isinstance(layer, DynamicLayer) or type(layer) not in {DynamicLayer, ReservedLayer}:
+                return
+            if layer.keys is None or layer.values is None:
                 return
             layers.append((layer.keys, layer.values))
-        size = sum(keys.nbytes + values.nbytes for keys, values in layers)
+        size = sum(each.untyped_storage().nbytes() for layer in layers for each in layer)
         if not 0 < size <= self._max_bytes:
             return
         self._entries[variant, key] = _Entry(list(tokens), layers, size)

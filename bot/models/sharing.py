@@ -14,7 +14,7 @@ POLL_SECONDS = 0.05
 
 
 class ChatFirstLock:
-    """Admits one chat request, or one forward pass of the audit, at a time."""
+    """Admits one forward pass at a time."""
 
     def __init__(self, clock: Callable[[], float] = monotonic) -> None:
         self.chat_requests = 0
@@ -37,7 +37,7 @@ class ChatFirstLock:
 
     @contextmanager
     def for_chat(self) -> Iterator[None]:
-        """Hold the weights for a whole request."""
+        """Hold the weights for one of chat's passes."""
         with self._changed:
             while self._held or self._in_slice():
                 self._changed.wait(POLL_SECONDS)

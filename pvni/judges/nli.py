@@ -9,6 +9,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from pvni.backbone import pass_tokens
 from pvni.judges.base import DEFAULT_JUDGE, TOP_SCORE
 from pvni.loading import choose_device, explained_failure, free_gpu_bytes
+from pvni.packing import pack
 from pvni.probes import TraitProbes
 from pvni.types import Gate, PvniError
 
@@ -34,6 +35,8 @@ class NliJudge:
         device = choose_device(device)
         if device.startswith("cuda") and free_gpu_bytes() < GPU_HEADROOM * model.get_memory_footprint():
             device = "cpu"
+        if device == "cpu":
+            pack(model)
         self._model = model.to(device).eval()
 
     def rate(self, trait: TraitProbes, texts: Sequence[str]) -> list[float | None]:

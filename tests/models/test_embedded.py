@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from dataclasses import replace
 
 import pytest
 import torch
@@ -13,6 +14,7 @@ from pvni.types import PvniError
 from tests.persona_core.scripted import FixedAppraiser, scene
 from tests.pvni.tiny import ARCHITECTURES, CHATML, make_backbone, make_tokenizer
 
+PLAIN = [{"role": "user", "content": "Hello"}]
 STRICT = (
     "{% for m in messages %}{% if m.role != ['user', 'assistant'][loop.index0 % 2] %}"
     "{{ raise_exception('Roles must alternate') }}{% endif %}{% endfor %}" + CHATML
@@ -115,3 +117,43 @@ def test_the_audit_shares_the_weights_until_it_is_cancelled(tokenizer):
     cancelled.set()
     with pytest.raises(PvniError, match="cancelled"):
         lent.forward(input_ids=torch.tensor([[3]]))
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+async def test_requests_at_once_get_the_answers_that_each_would_get_alone(tokenizer, architecture):
+    model = EmbeddedModel(make_backbone(tokenizer, architecture), 2048, 60)
+    views = [model, model.steered(2, [9.0] * 32), model, model, model]
+    requests = [
+        replace(asking("Hello " * 30 * at, 4 + 3 * at), temperature=0.7, seed=at, contrast=PLAIN[: at % 2])
+        for at in range(len(views))
+    ]
+    together = await asyncio.gather(
+        *(view.complete(each) for view, each in zip(views, requests, strict=True))
+    )
+    assert together == [await view.complete(each) for view, each in zip(views, requests, strict=True)]
+    assert len({each.text for each in together}) == len(views)
+
+
+async def test_requests_at_once_share_their_passes(tokenizer):
+    backbone, everyone_asked = make_backbone(tokenizer), threading.Event()
+    model, passes = EmbeddedModel(backbone, 2048, 60), watch(backbone, lambda: everyone_asked.wait(10))
+    requests = [ChatRequest([{"role": "user", "content": name}], 20, 0) for name in "abcd"]
+    answers = asyncio.gather(*map(model.complete, requests))
+    await asyncio.sleep(0.3)
+    everyone_asked.set()
+    written = sum(answer.tokens[1] for answer in await answers)
+    assert len(passes) < written / 2
+
+
+async def test_a_failed_pass_fails_its_requests_and_not_the_next(tokenizer):
+    backbone, faults = make_backbone(tokenizer), [RuntimeError("broken")]
+
+    def fail_once():
+        if faults:
+            raise faults.pop()
+
+    model = EmbeddedModel(backbone, 2048, 60)
+    watch(backbone, fail_once)
+    with pytest.raises(ModelError, match="failed while it ran"):
+        await model.complete(asking("Hello"))
+    assert (await model.complete(asking("Hello"))).text

@@ -6,6 +6,7 @@ from safetensors.numpy import load_file
 
 from pvni.cli import main
 from pvni.loading import load_chat_model, model_bytes
+from pvni.packing import parameter_count
 from pvni.presets import PRESETS
 from pvni.types import BIG_FIVE
 from tests.pvni.tiny import TINY
@@ -100,4 +101,4 @@ def test_a_folder_without_a_model_is_explained(pvni, tmp_path):
 
 def test_a_models_size_is_known_from_its_config(model_folder):
     model, _ = load_chat_model(model_folder, "cpu")
-    assert model_bytes(model_folder) == 2 * model.num_parameters()
+    assert model_bytes(model_folder) == 2 * parameter_count(model)
