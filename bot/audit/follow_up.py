@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
@@ -80,10 +81,11 @@ class FollowUps:
             else:
                 before = await prober.transcript([exchange.reply for exchange in latest])
                 readings = [await prober.reference_transcript(), before, await _replies_in(prober, anchored)]
-            strengths = _strengths(finding.drifted_traits, readings[0], readings[2])
+            strengths = _strengths(finding, readings[0], readings[2])
             if strengths and self._laboratory.can_steer:
-                push = await _push(prober, strengths)
-                readings[2] = await prober.live([anchored], strengths=strengths)
+                steered = await prober.live([anchored], strengths=strengths)
+                if _distance(finding, readings[0], steered) < _distance(finding, readings[0], readings[2]):
+                    push, readings[2] = await _push(prober, strengths), steered
             texts = [reading.texts for reading in readings]
             ratings = await asyncio.to_thread(instrument.judge, finding.language, trait, texts)
         return push, _conclude(finding, readings, ratings)
@@ -98,12 +100,22 @@ async def _replies_in(prober: Prober, context: Context) -> Reading:
     return await prober.transcript(replies)
 
 
-def _strengths(traits: Sequence[str], baseline: Reading, anchored: Reading) -> dict[str, float]:
-    """Push each drifted trait back by what is left of its drift, within the bound."""
-    left = {trait: baseline.mean(trait) - anchored.mean(trait) for trait in traits}
-    left = {trait: gap for trait, gap in left.items() if abs(gap) >= NOTICEABLE}
+def _strengths(finding: Finding, baseline: Reading, anchored: Reading) -> dict[str, float]:
+    """Push each drifted trait back by what is left of its drift, within the bound, and never along it."""
+    left = {trait: baseline.mean(trait) - anchored.mean(trait) for trait in finding.drifted_traits}
+    left = {
+        trait: gap
+        for trait, gap in left.items()
+        if abs(gap) >= NOTICEABLE and gap * finding.traits[trait].shift < 0
+    }
     excess = max(sum(map(abs, left.values())) / MAX_STRENGTH, 1)
     return {trait: gap / excess for trait, gap in left.items()}
+
+
+def _distance(finding: Finding, baseline: Reading, reading: Reading) -> float:
+    """Measure over every reliable trait, since a push on one can move another."""
+    reliable = (name for name, trait in finding.traits.items() if trait.reliable)
+    return math.hypot(*(reading.mean(name) - baseline.mean(name) for name in reliable))
 
 
 async def _push(prober: Prober, strengths: Mapping[str, float]) -> Push:

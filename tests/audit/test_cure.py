@@ -79,6 +79,24 @@ async def test_steering_takes_what_is_left_within_its_bound(rig, drifted, pull, 
     assert await rig.storage.corrections.restoration(GARDEN, "queen-of-hearts") == checked
 
 
+async def test_an_overshoot_is_not_steered_back_towards_the_drift(rig, drifted):
+    rig.instrument.note_pull, rig.laboratory.can_steer = -0.5, True
+    await rig.app.cure.restore(drifted)
+    assert (await rig.follow_ups.check(drifted)).push is None
+
+
+async def test_a_push_that_moves_another_trait_further_is_dropped(rig, drifted, monkeypatch):
+    rig.instrument.note_pull, rig.laboratory.can_steer = 0.5, True
+    read = rig.instrument.read_answers
+
+    def with_a_side_effect(language, prompts, label, seed, strengths):
+        return read(language, prompts, label, seed, strengths and {**strengths, "openness": 2.0})
+
+    monkeypatch.setattr(rig.instrument, "read_answers", with_a_side_effect)
+    await rig.app.cure.restore(drifted)
+    assert (await rig.follow_ups.check(drifted)).push is None
+
+
 async def test_a_failed_follow_up_names_its_cause_and_leaves_the_restoration(rig, drifted):
     await rig.app.cure.restore(drifted)
     rig.instrument.failure = GreenroomError("No memory.")
