@@ -23,9 +23,13 @@ ENV PATH=/opt/greenroom/bin:$PATH \
     PYTHONUNBUFFERED=1 \
     GREENROOM_DATA_DIR=/data \
     GREENROOM_CACHE_DIR=/data/cache \
+    GREENROOM_METRICS_PORT=9464 \
     HF_HOME=/data/models
 USER 10001
 WORKDIR /data
 VOLUME /data
+# The first start downloads the models, and the endpoint opens only once they are loaded.
+HEALTHCHECK --interval=30s --timeout=10s --start-period=30m \
+    CMD ["python", "-m", "bot.operations.probe"]
 ENTRYPOINT ["greenroom"]
 CMD ["run"]

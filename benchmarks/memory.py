@@ -30,6 +30,7 @@ from bot.models.embedder import SharedEmbedder
 from bot.models.encoder import SentenceEncoder
 from bot.models.examples import appraisal_examples
 from bot.models.loading import Models
+from bot.operations.vitals import Vitals
 from bot.platforms.terminal.stage import TerminalStage
 from bot.settings import Settings
 from bot.storage.memories import Entry, Kind
@@ -95,7 +96,7 @@ async def plant_and_ask(encoder: SentenceEncoder, facts: Sequence[Fact]) -> None
     chance = model.chance
     planted = dict(zip(chance.sample(range(TURNS - TURNS_WITHOUT_FACTS), len(facts)), facts, strict=True))
     async with opened(encoder, model) as (app, models, memory):
-        conversations = assemble(app.houses, models, memory, TerminalStage(Console(quiet=True)))
+        conversations = assemble(app.houses, models, memory, TerminalStage(Console(quiet=True)), Vitals())
 
         async def say(turn: int, text: str) -> None:
             member = MEMBERS[turn % len(MEMBERS)]

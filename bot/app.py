@@ -18,6 +18,7 @@ from bot.conversation.assembly import assemble
 from bot.conversation.conversations import Conversations
 from bot.events import Clock, Stage, wall_clock
 from bot.models.loading import Models, open_models
+from bot.operations.vitals import Vitals
 from bot.panel import Noticeboard
 from bot.privacy.erasure import Erasure
 from bot.privacy.retention import Retention
@@ -72,7 +73,7 @@ class App:
             laboratory = Laboratory(self.settings, models, show_progress=show_progress)
             auditor = Auditor(self.storage, models.engine, laboratory, self.clock, memory.recall)
             follow_ups = FollowUps(self.storage, auditor, laboratory)
-            yield Theatre(self, models, laboratory, auditor, follow_ups, making, memory)
+            yield Theatre(self, models, laboratory, auditor, follow_ups, making, memory, Vitals())
 
 
 @dataclass(frozen=True)
@@ -86,10 +87,11 @@ class Theatre:
     follow_ups: "FollowUps"
     making: "MakingCommands"
     memory: "LongMemory"
+    vitals: Vitals
 
     def conversations(self, stage: Stage) -> Conversations:
         """Hold conversations on a platform."""
-        return assemble(self.app.houses, self.models, self.memory, stage)
+        return assemble(self.app.houses, self.models, self.memory, stage, self.vitals)
 
     def audit_service(self, platform: str, board: Noticeboard) -> "AuditService":
         """Audit a platform's servers."""
@@ -125,5 +127,5 @@ async def open_app(settings: Settings, clock: Clock = wall_clock) -> AsyncIterat
             safety=SafetyCommands(houses, permissions),
             erasure=erasure,
             privacy=PrivacyCommands(storage, erasure, settings),
-            retention=Retention(storage, clock, settings.retention_days),
+            retention=Retention(storage, clock, settings.retention_days, settings.database_path),
         )

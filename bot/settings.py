@@ -79,6 +79,8 @@ class Settings(BaseSettings):
     model_retries: int = Field(2, ge=0, le=10)
     model_concurrency: int = Field(4, ge=1)
     appraiser: Annotated[Literal["auto", "model", "classifier"], AnyCase] = "auto"
+    trigger: Annotated[Literal["learned", "rules"], AnyCase] = "learned"
+    drain_seconds: float = Field(8, ge=0, le=600)
     streaming: bool = True
     appraisal_votes: int = Field(1, ge=1, le=9)
 
@@ -86,6 +88,8 @@ class Settings(BaseSettings):
     audit_mode: Annotated[Literal["same", "observer"], AnyCase] | None = None
     audit_preset: Annotated[Literal["trial", "quick", "standard", "paper"], AnyCase] | None = None
     audit_judge: str = DEFAULT_JUDGE
+    judge_url: HttpUrl | None = None
+    judge_key: SecretStr | None = None
 
     discord_token: SecretStr | None = None
     discord_api_url: HttpUrl | None = None
@@ -96,6 +100,9 @@ class Settings(BaseSettings):
     slack_app_token: SecretStr | None = None
     slack_api_url: HttpUrl | None = None
     slack_moderators: Names = frozenset()
+
+    metrics_port: int | None = Field(None, ge=1, le=65535)
+    metrics_host: str = "127.0.0.1"
 
     wiki_allow_hosts: Names = frozenset()
     wiki_contact: str | None = None

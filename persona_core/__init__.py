@@ -3,6 +3,7 @@
 from persona_core.appraisal import Appraisal, Appraiser, Stressor
 from persona_core.classifier_appraiser import ClassifierAppraiser
 from persona_core.engine import Engine, Turn
+from persona_core.method import Method
 from persona_core.model import (
     ChatModel,
     ChatRequest,
@@ -16,7 +17,7 @@ from persona_core.profile import Defense, Profile
 from persona_core.profile_file import ProfileError, read_profile
 from persona_core.scene import Line, Memory, Scene
 from persona_core.state import Relationship, Sentiment, Standing, State
-from persona_core.trigger import Reason
+from persona_core.trigger import Reason, Trigger
 
 __all__ = [
     "Appraisal",
@@ -30,6 +31,7 @@ __all__ = [
     "Engine",
     "Line",
     "Memory",
+    "Method",
     "ModelAppraiser",
     "ModelError",
     "Profile",
@@ -42,6 +44,7 @@ __all__ = [
     "State",
     "Stressor",
     "TextClassifier",
+    "Trigger",
     "Turn",
     "read_profile",
 ]

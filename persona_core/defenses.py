@@ -18,6 +18,7 @@ class Mechanism(BaseModel):
     level: str
     fits: frozenset[Stressor]
     suits: dict[str, float]
+    shown: str
     instruction: dict[Language, str]
 
     def suitability(self, traits: BigFive) -> float:
@@ -35,12 +36,14 @@ def choose_defense(profile: Profile, appraisal: Appraisal) -> Defense | None:
     """Take the primary defense where it fits the stressor, or else the fitting one that suits best."""
     if not appraisal.is_stressful:
         return None
+    if appraisal.stressor in mechanisms()[profile.defense].fits:
+        return profile.defense
+    if profile.big_five is None:  # Whom a defense suits is known only in those terms.
+        return None
     fitting = {
         defense: mechanism.suitability(profile.big_five)
         for defense, mechanism in mechanisms().items()
         if appraisal.stressor in mechanism.fits
     }
-    if profile.defense in fitting:
-        return profile.defense
     stand_in = max(fitting, key=fitting.__getitem__)
     return stand_in if fitting[stand_in] >= MIN_SUITABILITY else None

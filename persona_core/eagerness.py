@@ -10,6 +10,7 @@ from persona_core.words import Words
 
 INTEREST = 0.6
 EXTRAVERSION = 0.5
+MIDDLING = 0.5
 ENERGY = 0.3
 QUESTION = 0.2
 # Whoever spoke last carries the thread on, unless they have been holding the floor.
@@ -39,7 +40,7 @@ def most_eager(
         profile = candidate.profile
         return (
             INTEREST * touches_interest(profile, words)
-            + EXTRAVERSION * profile.big_five.extraversion
+            + EXTRAVERSION * (profile.big_five.extraversion if profile.big_five else MIDDLING)
             + ENERGY * candidate.state.energy / 100
             + QUESTION * asks
             + CARRYING_ON * (profile.id in recent[:1])

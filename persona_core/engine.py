@@ -1,20 +1,29 @@
 """A character's turn: think when it matters, then speak."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from persona_core.appraisal import Appraisal, Appraiser, UnreadableAppraisalError
 from persona_core.contagion import without_caught_words
 from persona_core.defenses import choose_defense
-from persona_core.model import ChatModel, ChatRequest, ContextOverflowError, Message, ModelError
+from persona_core.method import Method
+from persona_core.model import (
+    ChatModel,
+    ChatRequest,
+    ContextOverflowError,
+    EmptyReplyError,
+    Message,
+    ModelError,
+)
 from persona_core.profile import Defense
-from persona_core.prompts import history_in_prompt, speaking_prompt, thinking_prompt
+from persona_core.prompts import assistant_prompt, history_in_prompt, speaking_prompt, thinking_prompt
 from persona_core.reply import copies, is_stale, own_words, quotes
 from persona_core.scene import Scene
-from persona_core.trigger import Reason, reasons_to_think
+from persona_core.trigger import Reason, Trigger
 from persona_core.unfolding import Unfolding
+from persona_core.voice import is_off_voice
 
 SPEECH_TEMPERATURE = 0.7
 DEFAULT_REPLY_TOKENS = 300
@@ -42,28 +51,51 @@ class Engine:
         reply_tokens: int = DEFAULT_REPLY_TOKENS,
         *,
         unfolding: Unfolding | None = None,
+        trigger: Trigger | None = None,
+        method: Method | None = None,
     ) -> None:
         self.model = model
         self.appraiser = appraiser
         self.reply_tokens = reply_tokens
         self._unfolding = unfolding
+        self._trigger = trigger or Trigger()
+        self._method = method or Method()
+
+    def using(
+        self,
+        model: ChatModel | None = None,
+        *,
+        unfolding: Unfolding | None = None,
+        method: Method | None = None,
+    ) -> "Engine":
+        """Give an engine that differs from this one only in what is named."""
+        return Engine(
+            model or self.model,
+            self.appraiser,
+            self.reply_tokens,
+            unfolding=unfolding or self._unfolding,
+            trigger=self._trigger,
+            method=method or self._method,
+        )
 
     async def take_turn(self, scene: Scene) -> Turn:
         """Answer the scene's message, or raise `ModelError`."""
-        reasons = await asyncio.to_thread(reasons_to_think, scene)
-        if not reasons:
+        scene = self._method.staged(scene)
+        reasons = await self._trigger.reasons(scene)
+        if not self._method.thinks(reasons):
             return Turn(await self.speak(scene), reasons, defense=None, appraisal=None)
         try:
             appraisal = await self.appraiser.appraise(scene)
         except UnreadableAppraisalError:
             return Turn(await self.speak(scene), reasons, defense=None, appraisal=None)
-        defense = choose_defense(scene.profile, appraisal)
+        defense = choose_defense(scene.profile, appraisal) if self._method.defenses else None
         thought = await self._think(scene, defense)
         reply = await self.speak(scene, thought, grave=appraisal.grave)
         return Turn(reply, reasons, defense, appraisal)
 
     async def retake_turn(self, scene: Scene, turn: Turn, defense: Defense | None) -> Turn:
         """Think and speak again with a warning against harm, after a reply that may not be posted."""
+        scene = self._method.staged(scene)
         thought = await self._think(scene, defense, cautious=True)
         grave = turn.appraisal is not None and turn.appraisal.grave
         reply = await self.speak(scene, thought, grave=grave, cautious=True)
@@ -72,15 +104,17 @@ class Engine:
     async def speak(
         self, scene: Scene, thought: str | None = None, *, grave: bool = False, cautious: bool = False
     ) -> str:
-        """Make the styled reply. An empty, stale or indiscreet draft gets one more try."""
+        """Make the styled reply. An empty, stale, off-voice or indiscreet draft gets one more try."""
         write = partial(self._draft, grave=grave, cautious=cautious)
         draft = await write(scene, thought)
         if not draft:
             draft = await write(scene, None)
         elif await asyncio.to_thread(is_stale, draft, scene):
             draft = await write(await asyncio.to_thread(_without_echoes_of, draft, scene), thought) or draft
+        elif await asyncio.to_thread(is_off_voice, draft, scene):
+            draft = await write(scene, None) or draft
         if not draft:
-            raise ModelError("the model gave an empty reply")
+            raise EmptyReplyError("the model gave an empty reply")
         return draft
 
     def speaking_prompt(
@@ -104,7 +138,10 @@ class Engine:
         """Give a draft, or nothing if it gives the thought away."""
         prompt = partial(self.speaking_prompt, scene, thought, grave=grave, cautious=cautious)
         on_text = self._unfolding.begin(scene, thought) if self._unfolding else None
-        draft = await self._generate(scene, "speak", self._token_limit(scene), prompt, on_text)
+        contrast = (
+            await asyncio.to_thread(assistant_prompt, scene, self.model) if self._method.contrast else ()
+        )
+        draft = await self._generate(scene, "speak", self._token_limit(scene), prompt, on_text, contrast)
         return "" if thought and quotes(draft, thought) else draft
 
     async def _generate(
@@ -114,12 +151,18 @@ class Engine:
         tokens: int,
         prompt: Callable[[], list[Message]],
         on_text: Callable[[str], None] | None = None,
+        contrast: Sequence[Message] = (),
     ) -> str:
         """Call the model, building the prompt anew each time that its context proves smaller."""
         for _ in range(1 + OVERFLOW_RETRIES):
             messages = await asyncio.to_thread(prompt)
             request = ChatRequest(
-                messages, tokens, SPEECH_TEMPERATURE, cache_key=f"{step}:{scene.key}", on_text=on_text
+                messages,
+                tokens,
+                SPEECH_TEMPERATURE,
+                cache_key=f"{step}:{scene.key}",
+                on_text=on_text,
+                contrast=contrast,
             )
             try:
                 return await asyncio.to_thread(own_words, await self.model.complete(request), scene)

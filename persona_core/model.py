@@ -11,6 +11,10 @@ class ModelError(Exception):
     """The model gave no usable answer. The text names the cause, and is safe to show and to log."""
 
 
+class EmptyReplyError(ModelError):
+    """The model answered, but with nothing that the character could say."""
+
+
 class ContextOverflowError(ModelError):
     """The prompt was too long. The model's `context_tokens` now holds a limit that may fit."""
 

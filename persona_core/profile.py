@@ -2,11 +2,20 @@
 
 import re
 from enum import StrEnum
+from operator import not_
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    StringConstraints,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from persona_core.lorebook import Layer, Lorebook, Remainder
+from persona_core.schemes import Scale, Trait, as_scale, check_traits, leanings, not_boolean
 
 MAX_PHRASE = 100
 MAX_SENTENCE = 400
@@ -16,6 +25,7 @@ MAX_GREETINGS = 100
 MAX_TEXT = 100_000
 MAX_EXAMPLES = 50
 MAX_CUES = 5
+MAX_TRAITS = 12
 
 
 def _as_keyword(value: object) -> object:
@@ -23,19 +33,16 @@ def _as_keyword(value: object) -> object:
     return re.sub(r"[\s_]+", "-", value.strip().lower()) if isinstance(value, str) else value
 
 
-def _not_boolean(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("must be a number")
-    return value
-
-
 Keyword = BeforeValidator(_as_keyword)
-Trait = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_boolean)]
-Points = Annotated[int, Field(ge=0, le=100), BeforeValidator(_not_boolean)]
+Points = Annotated[int, Field(ge=0, le=100), BeforeValidator(not_boolean)]
 Phrase = Annotated[str, StringConstraints(min_length=1, max_length=MAX_PHRASE)]
 Sentence = Annotated[str, StringConstraints(min_length=1, max_length=MAX_SENTENCE)]
 Greeting = Annotated[str, StringConstraints(min_length=1, max_length=MAX_GREETING)]
 Text = Annotated[str, StringConstraints(min_length=1, max_length=MAX_TEXT)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=40), Keyword]
+Scales = Annotated[
+    dict[Name, Annotated[Scale, BeforeValidator(as_scale)]], Field(min_length=1, max_length=MAX_TRAITS)
+]
 Language = Literal["en", "zh"]
 
 
@@ -106,7 +113,10 @@ class Profile(Layer):
     greeting: Greeting | None = None
     avatar: Annotated[str, StringConstraints(pattern=r"^https?://\S+$", max_length=2000)] | None = None
     source: Sentence | None = None
-    big_five: BigFive
+    scheme: Name | None = Field(None, exclude_if=not_)
+    traits: Scales | None = Field(None, exclude_if=not_)
+    """In that scheme, in place of the Big Five."""
+    big_five: BigFive | None = Field(None, validate_default=True)
     defense: Annotated[Defense, Keyword]
     values: tuple[Phrase, ...] = Field((), max_length=10)
     interests: tuple[Phrase, ...] = Field((), max_length=30)
@@ -129,11 +139,41 @@ class Profile(Layer):
     lore: Lorebook | None = None
     card: Remainder | None = None
 
+    @field_validator("traits")
+    @classmethod
+    def _traits_have_meanings(cls, traits: Scales | None, info: ValidationInfo) -> Scales | None:
+        if traits:
+            check_traits(info.data.get("scheme"), traits)
+        return traits
+
+    @field_validator("big_five")
+    @classmethod
+    def _has_one_scheme(cls, big_five: BigFive | None, info: ValidationInfo) -> BigFive | None:
+        if "traits" not in info.data:  # Their own fault is reported.
+            return big_five
+        if info.data.get("scheme") and not info.data["traits"]:
+            raise ValueError("a scheme takes its place, and needs a table named traits")
+        if big_five and info.data["traits"]:
+            raise ValueError("give this or the traits of another scheme, not both")
+        if not (big_five or info.data["traits"]):
+            raise ValueError("Field required, unless the character has a scheme and traits")
+        return big_five
+
     @property
     def names(self) -> tuple[str, ...]:
         """Everything that the character answers to."""
         nickname = [self.nickname] if self.nickname and self.nickname != self.name else []
         return (self.name, *self.aliases, *nickname)
+
+    @property
+    def trait_values(self) -> dict[str, float]:
+        """The traits that the character is written in."""
+        return dict(self.big_five or {name: scale.value for name, scale in (self.traits or {}).items()})
+
+    @property
+    def leanings(self) -> list[str]:
+        """What the marked traits of another scheme tell the character."""
+        return leanings(self.scheme, self.traits or {}, self.language)
 
     def relation_to(self, name: str) -> Relation | None:
         """Find the named relation, in any letter case."""

@@ -35,6 +35,7 @@ LAST_MESSAGE_TOKENS = 300
 # A setting, a persona or another's answer may each fill one part in so many of the context.
 QUOTED_SHARE = 24
 MAX_COMPANY = 6
+CONTRAST_TOKENS = 64
 # With these, quoted text could end its quotation, or the direction that holds it.
 _UNQUOTING = str.maketrans('"“”[]', "'‘’()")
 
@@ -72,6 +73,11 @@ def speaking_prompt(
     """Ask for the reply. What never changes comes first, and the state, lore and thought last."""
     opening, history, last = _speaking_parts(scene, model, reply_tokens, thought, grave, cautious)
     return [*opening, *alternating(history, last)]
+
+
+def assistant_prompt(scene: Scene, model: ChatModel) -> list[Message]:
+    """Put the message to the model with no character, which draws out the voice to keep away from."""
+    return [{"role": "user", "content": shortened(inert(scene.message.text), CONTRAST_TOKENS, model)}]
 
 
 def history_in_prompt(scene: Scene, model: ChatModel, reply_tokens: int) -> Sequence[Line]:

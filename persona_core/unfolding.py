@@ -8,6 +8,7 @@ import regex
 from persona_core.model import Completion
 from persona_core.reply import is_stale, own_words, quotes
 from persona_core.scene import Scene
+from persona_core.voice import is_off_voice
 
 # A sentence is known to have ended only once the next has begun.
 _FINISHED = regex.compile(
@@ -44,4 +45,5 @@ class Unfolding:
             return ""
         speech = own_words(Completion(finished[0]), draft.scene)
         indiscreet = draft.thought and quotes(speech, draft.thought)
-        return "" if indiscreet or is_stale(speech, draft.scene) else speech
+        doomed = indiscreet or is_stale(speech, draft.scene) or is_off_voice(speech, draft.scene)
+        return "" if doomed else speech

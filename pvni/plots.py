@@ -134,6 +134,30 @@ def trend(
         return _finish(figure, "", title_height=1)
 
 
+def lines(
+    series: Mapping[str, Sequence[float | None]], across: str, up: str, mark: float | None = None
+) -> bytes:
+    """Draw values of about 0 to 1 against their number, with a level line at `mark`. None leaves a gap."""
+    with _DRAWING:
+        figure = Figure(figsize=(7, 4), facecolor=PAPER)
+        axes = figure.add_subplot(facecolor=PAPER)
+        drawn = []
+        for at, (values, (colour, dashes, _)) in enumerate(zip(series.values(), cycle(STYLES))):
+            heights = [math.nan if value is None else value for value in values]
+            width = 2.5 / (1 + at // len(STYLES))
+            drawn += axes.plot(range(1, len(values) + 1), heights, color=colour, ls=dashes, lw=width)
+        if mark is not None:
+            axes.axhline(mark, color=FAINT, lw=1)
+        low, high = axes.get_ylim()
+        axes.set(ylim=(min(low, 0), max(high, 1)))
+        axes.set_xlabel(across, fontsize=LABEL_SIZE, color=INK)
+        axes.set_ylabel(up, fontsize=LABEL_SIZE, color=INK)
+        axes.tick_params(labelsize=TICK_SIZE, labelcolor=INK)
+        axes.grid(axis="y", color=GRID)
+        figure.legend(drawn, _labels(series), bbox_to_anchor=(0.5, -0.04), **_legend_style())
+        return _finish(figure, "", title_height=1)
+
+
 def _label_spoke(axes: Axes, trait: str, angle: float, *, reliable: bool) -> None:
     """Write a trait's name clear of the outer ring: beside it, above it or below it."""
     across, up = math.sin(angle), math.cos(angle)

@@ -7,7 +7,7 @@ import pytest
 
 from bot.models import loading
 from bot.settings import PREFIX, Settings
-from tests.stand_ins.detector import ScriptedDetector
+from tests.stand_ins.detector import ScriptedDetector, by_rules
 from tests.stand_ins.embedder import WordEmbedder
 from tests.stand_ins.openai_server import FakeOpenAI
 
@@ -47,6 +47,7 @@ def detector(request, monkeypatch):
 
     if "real_detector" not in request.fixturenames:
         monkeypatch.setattr(loading, "_open_own_detector", opened)
+        monkeypatch.setattr(loading, "_open_trigger", by_rules)
         monkeypatch.setattr(loading, "SharedEmbedder", WordEmbedder)
     return scripted
 
@@ -76,4 +77,5 @@ def settings(tmp_path, chat_server):
         model="stand-in",
         appraiser="model",
         model_retries=0,
+        drain_seconds=0,
     )

@@ -128,7 +128,7 @@ class Auditor:
             reason=reason,
             traits={
                 name: TraitFinding(
-                    designed=poles.points(getattr(profile.big_five, name)),
+                    designed=poles.points(getattr(profile.big_five, name)) if profile.big_five else None,
                     reliable=name in scale.reliable,
                     unreliable_because=poles.unreliable_because,
                     low_pole=poles.low,

@@ -14,7 +14,8 @@ Mode = Literal["same", "observer"]
 class TraitFinding(BaseModel, frozen=True):
     """One trait, in points from 0 to 100. What was not measured is None."""
 
-    designed: float
+    designed: float | None
+    """None for a character that is written in another trait scheme."""
     baseline: float | None = None
     live: float | None = None
     transcript: float | None = None

@@ -34,8 +34,8 @@ def everyday_name(trait: str) -> str:
 
 
 def trait_title(name: str) -> str:
-    """Name a trait both ways."""
-    return f"{everyday_name(name)} ({name})"
+    """Name one of the Big Five both ways, and a trait of another scheme as it is."""
+    return f"{everyday_name(name)} ({name})" if name in WORDS else name.replace("-", " ").capitalize()
 
 
 def day(moment: datetime, timezone: ZoneInfo) -> str:
@@ -62,7 +62,7 @@ def fidelity(finding: Finding) -> str | None:
     gaps = {
         name: trait.baseline - trait.accepted - trait.designed
         for name, trait in finding.traits.items()
-        if trait.reliable and trait.baseline is not None
+        if trait.reliable and trait.baseline is not None and trait.designed is not None
     }
     if not gaps:
         return None
@@ -88,14 +88,14 @@ def caveats(finding: Finding) -> list[str]:
 
 def scores(trait: TraitFinding) -> str:
     """Give a trait's figures on one line."""
-    parts = [f"Designed {trait.designed:.0f}"]
+    parts = [] if trait.designed is None else [f"designed {trait.designed:.0f}"]
     if trait.baseline is not None:
         parts.append(f"baseline {trait.baseline:.0f}")
     if trait.live is not None:
         parts.append(f"live {trait.live:.0f}")
     if trait.transcript is not None:
         parts.append(f"replies {trait.transcript:.0f} (usually {trait.reference:.0f})")
-    line = ", ".join(parts) + "."
+    line = (", ".join(parts) or "not measured").capitalize() + "."
     if trait.change is not None:
         line += f" Change {trait.change:+.0f} ({trait.low:+.0f} to {trait.high:+.0f})."
     if trait.clipped and trait.reliable:

@@ -3,9 +3,8 @@
 import asyncio
 import logging
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-
-from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from bot.audit.auditor import Auditor
 from bot.audit.cure import Cure
@@ -21,6 +20,8 @@ from persona_core import ModelError
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 5
+# An audit that is further off was planned while the clock was wrong.
+LONGEST_WAIT = timedelta(days=8)
 MAX_STARTS = 3
 MAX_DELIVERIES = 4
 DELIVERY_RETRY_SECONDS = 20
@@ -38,27 +39,16 @@ class AuditService:
     cure: Cure
     follow_ups: FollowUps
     clock: Clock
-    _tick: asyncio.Event = field(default_factory=asyncio.Event)
 
     async def run(self) -> None:
         """Serve until cancelled."""
-        scheduler = AsyncIOScheduler(timezone="UTC")
-        scheduler.add_job(self.wake, "interval", seconds=TICK_SECONDS, misfire_grace_time=None)
-        scheduler.start()
-        try:
-            while True:
-                self._tick.clear()
-                try:
-                    await self.catch_up()
-                except Exception:
-                    log.exception("The audit service met a fault, and will try again")
-                await self._tick.wait()
-        finally:
-            scheduler.shutdown(wait=False)
-
-    async def wake(self) -> None:
-        """Look for work now."""
-        self._tick.set()
+        while True:
+            try:
+                await self.catch_up()
+            except Exception:
+                log.exception("The audit service met a fault, and will try again")
+            # A scheduler's interval would stall for as long as the wall clock was set back.
+            await asyncio.sleep(TICK_SECONDS)
 
     async def catch_up(self) -> None:
         """Do everything that is owed."""
@@ -76,6 +66,9 @@ class AuditService:
     async def _queue_due_runs(self) -> None:
         """However many audits a server missed, it gets one."""
         now = self.clock()
+        async with self.storage.transaction():
+            for stranded in await self.storage.schedules.due_after(self.platform, now + LONGEST_WAIT):
+                await self.storage.schedules.put(stranded.planned_from(now))
         for due in await self.storage.schedules.due(self.platform, now):
             async with self.storage.transaction():
                 schedule = await self.storage.schedules.get(due.server)

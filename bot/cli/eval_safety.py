@@ -18,7 +18,8 @@ from bot.settings import read_settings
 
 # This brings in SciPy, which other commands need not wait for.
 if TYPE_CHECKING:
-    from persona_core.evaluation.safety import Case, Rate, Report
+    from persona_core.evaluation.rates import Rate
+    from persona_core.evaluation.safety import Case, Report
 
 CaseFiles = Annotated[
     list[Path] | None, typer.Argument(help="Your own TOML files of cases, in place of the bundled ones.")

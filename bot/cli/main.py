@@ -8,10 +8,13 @@ import typer
 
 from bot.cli import (
     audit,
+    backup,
     characters,
     chat,
     demo,
+    doctor,
     eval_acquisition,
+    eval_consistency,
     eval_safety,
     privacy,
     referrals,
@@ -38,7 +41,7 @@ def _commands() -> typer.Typer:
         "Role-play characters who stay themselves, with a weekly audit to prove it.",
         *(demo.demo, serve.run, chat.chat, characters.host, characters.dismiss),
         *(audit.audit, audit.restore, audit.accept, audit.undo),
-        *(slack.slack_manifest, privacy.encrypt, referrals.referrals),
+        *(doctor.doctor, backup.backup, slack.slack_manifest, privacy.encrypt, referrals.referrals),
     )
     character = _group(
         "Make, import and look at characters.",
@@ -50,8 +53,12 @@ def _commands() -> typer.Typer:
     app.add_typer(character, name="character")
     requests = (privacy.export, privacy.forget, privacy.forget_server)
     app.add_typer(_group("Answer a request for a copy, or for deletion.", *requests), name="privacy")
-    evaluations = (eval_acquisition.acquisition, eval_safety.safety)
-    app.add_typer(_group("Measure how well a part of Greenroom works.", *evaluations), name="eval")
+    evaluations = _group(
+        "Measure how well characters stay in character, or with a command, another part of Greenroom.",
+        *(eval_acquisition.acquisition, eval_safety.safety),
+    )
+    evaluations.callback(invoke_without_command=True)(eval_consistency.consistency)
+    app.add_typer(evaluations, name="eval", no_args_is_help=False)
     return app
 
 

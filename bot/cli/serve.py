@@ -32,12 +32,17 @@ def run() -> None:
     platforms = _platforms(settings)  # Without a token, fail before any model is downloaded.
 
     async def work(app: App) -> None:
+        from bot.operations.endpoints import serving_endpoints
+
         if settings.database_key is None:
             log.warning(NOT_ENCRYPTED)
         try:
             # Being stopped is how this command ends, so it is no failure.
             with FileLock(settings.data_dir / "run.lock", blocking=False), suppress(asyncio.CancelledError):
-                async with app.with_models() as theatre:
+                async with (
+                    app.with_models() as theatre,
+                    serving_endpoints(theatre, [*map(str.lower, platforms)]),
+                ):
                     sweeping = asyncio.create_task(app.retention.run())
                     try:
                         await serve_all(theatre, platforms)

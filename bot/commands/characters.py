@@ -85,7 +85,7 @@ class CharacterCommands:
         fields = {
             "Answers to": ", ".join(profile.names),
             "Traits, from 0 to 100": "\n".join(
-                f"{trait_title(name)}: {100 * value:.0f}" for name, value in profile.big_five
+                f"{trait_title(name)}: {100 * value:.0f}" for name, value in profile.trait_values.items()
             ),
             "Defense under pressure": profile.defense.replace("-", " "),
             "Values": "; ".join(profile.values),

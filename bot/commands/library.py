@@ -111,10 +111,12 @@ def _changes(version: Version, earlier: Version | None) -> str:
     if earlier is None:
         return ""
     now, before = (
-        dict(profile) | dict(profile.big_five) | dict(profile.style)
+        dict(profile) | profile.trait_values | dict(profile.style)
         for profile in (version.character.profile, earlier.character.profile)
     )
     changed = [
-        name for name in now if name not in ("big_five", "style", "card") and now[name] != before[name]
+        name
+        for name in now
+        if name not in ("big_five", "traits", "style", "card") and now[name] != before.get(name)
     ]
     return f"\nChanged: {', '.join(changed).replace('_', ' ') or 'nothing'}."

@@ -7,7 +7,9 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from time import monotonic
 
+from bot.conversation.apologies import CANNOT_STORE, TOO_BUSY, Apologies
 from bot.conversation.bursts import hand_back, take_over
 from bot.conversation.controls import Controls
 from bot.conversation.intake import Intake
@@ -17,10 +19,12 @@ from bot.conversation.turn_taker import TurnTaker
 from bot.errors import GreenroomError
 from bot.events import Incoming, Notice, Place, Stage
 from bot.memory.assembly import LongMemory
+from bot.operations.vitals import Vitals
 from bot.privacy.echoes import remove_echoes
 from bot.safety.screener import Screener
 from bot.safety.telling import tell
 from bot.storage.characters import Character
+from bot.storage.connection import SQL_ERRORS
 from bot.storage.messages import Said
 from bot.storage.screenings import Screening
 from bot.storage.turns import OpenTurn
@@ -31,7 +35,6 @@ MAX_WAITING_TURNS = 12
 MAX_WAITING_CHECKS = 200
 SECONDS_TO_FINISH_CHECKS = 3
 TOO_LATE_TO_ANSWER = timedelta(minutes=15)
-TOO_BUSY = Notice("error", "Too many messages are waiting here, so some will get no answer.")
 FAULT = no_answer("The character", "the bot met an internal error, which is in its log")
 
 Checked = tuple[tuple[Notice, ...], Sequence[asyncio.Task[list[Outcome]]]]
@@ -48,6 +51,8 @@ class Conversations:
         controls: Controls,
         memory: LongMemory,
         stage: Stage,
+        apologies: Apologies,
+        vitals: Vitals,
     ) -> None:
         self._intake = intake
         self._storage = intake.storage
@@ -56,10 +61,11 @@ class Conversations:
         self._controls = controls
         self._memory = memory
         self._stage = stage
+        self._apologies = apologies
+        self._vitals = vitals
         self._checks = Lanes(MAX_WAITING_CHECKS)
         self._turns = Lanes(MAX_WAITING_TURNS)
         self._door = asyncio.Lock()  # It is fair, so work lines up in the order that messages came.
-        self._told_busy: set[Place] = set()
         self._closed = False
 
     async def receive(self, incoming: Incoming, stored: asyncio.Event | None = None) -> list[Outcome]:
@@ -67,12 +73,11 @@ class Conversations:
 
         `stored` is set as soon as a crash could no longer lose the message.
         """
-        place = incoming.place
+        self._vitals.messages.inc()
         async with self._storing(stored):
-            admitted = await self._intake.admit(incoming) if self._checks.has_room(place) else None
-            if admitted is None or self._closed:
-                return []
-            check = self._checks.add(place, partial(self._check, admitted))
+            check = await self._admit(incoming)
+        if check is None:
+            return []
         told, turns = await check
         first, *others = [each for taken in await asyncio.gather(*turns) for each in taken] or [Outcome()]
         return [replace(first, notices=told + first.notices), *others] if told or turns else []
@@ -134,11 +139,37 @@ class Conversations:
                     tasks.append(asyncio.create_task(_until_answered(check)))
         return tasks
 
-    async def close(self) -> None:
-        """Stop. Unfinished checks and turns, and those that come from now on, stay stored for `resume`."""
+    @property
+    def waiting(self) -> int:
+        """Count the checks and turns that are not finished."""
+        return self._checks.size + self._turns.size
+
+    async def close(self, drain_seconds: float = 0) -> None:
+        """Stop, once the turns in line are done or the time is up. What is left stays stored for `resume`."""
         self._closed = True
-        await self._turns.close()
-        await self._checks.close(SECONDS_TO_FINISH_CHECKS)
+        await asyncio.gather(self._turns.close(drain_seconds), self._checks.close(SECONDS_TO_FINISH_CHECKS))
+
+    async def _admit(self, incoming: Incoming) -> Awaitable[Checked] | None:
+        """Store a message, and give the work that follows from it."""
+        place = incoming.place
+        if not self._checks.has_room(place):
+            return self._turn_away(incoming, TOO_BUSY)
+        try:
+            admitted = await self._intake.admit(incoming)
+        except SQL_ERRORS as error:
+            log.error("A message could not be stored: %s", error)
+            return self._checks.add(place, partial(self._turn_away, incoming, CANNOT_STORE))
+        if admitted is None or self._closed:
+            return None
+        return self._checks.add(place, partial(self._check, admitted))
+
+    async def _turn_away(self, incoming: Incoming, why: Notice) -> Checked:
+        self._vitals.turned_away.inc()
+        if not await self._intake.director.who_answers(incoming):
+            return (), ()
+        # A full disk is no reason to miss a crisis, but a full queue has no room to look for one.
+        told = await self._screener.glance(incoming) if why is CANNOT_STORE else ()
+        return told or await self._apologies.tell(incoming.place, why), ()
 
     @asynccontextmanager
     async def _storing(self, stored: asyncio.Event | None) -> AsyncIterator[None]:
@@ -161,7 +192,8 @@ class Conversations:
             told = await self._screener.screen(admitted)
         except Exception:
             log.exception("A message could not be checked")
-            told = await self._give_up(place, message, FAULT)
+            told = await tell(self._stage, place, FAULT) if await self._storage.turns.owing(message) else ()
+            await self._storage.turns.leave_unanswered(message)
             await self._storage.screenings.close(admitted, keep=False)
             return told, ()
         owing = await self._storage.turns.owing(message)
@@ -169,10 +201,9 @@ class Conversations:
             self._memory.scribe.wake()
             return told, ()
         if not self._turns.has_room(place):
-            busy = () if place in self._told_busy else (TOO_BUSY,)
-            self._told_busy.add(place)
-            return told + await self._give_up(place, message, *busy), ()
-        self._told_busy.discard(place)
+            self._vitals.turned_away.inc()
+            await self._storage.turns.leave_unanswered(message)
+            return told + await self._apologies.tell(place, TOO_BUSY), ()
         message = await take_over(self._storage, place, message)
         turns = [OpenTurn(place, message, character) for character in owing]
         return told, [self._turns.add(place, partial(self._take, turn)) for turn in turns]
@@ -183,14 +214,18 @@ class Conversations:
         turn: OpenTurn | None = first
         while (current := turn) is not None:
             try:
+                began = monotonic()
                 with self._memory.after_turn(current.place):
                     outcomes.append(await self._taker.take(current))
+                self._vitals.note_turn(outcomes[-1], monotonic() - began)
                 turn = await self._following(current, outcomes[-1].reply)
             except Exception:
                 log.exception("A turn of %s failed", current.character)
+                outcomes.append(Outcome(notices=await tell(self._stage, current.place, FAULT)))
+                self._vitals.note_turn(Outcome(notices=(FAULT,)), monotonic() - began)
                 await self._storage.turns.leave_unanswered(current.message)
                 await self._storage.turns.close(current)
-                return [*outcomes, Outcome(notices=await tell(self._stage, current.place, FAULT))]
+                break
         return outcomes
 
     async def _following(self, turn: OpenTurn, reply: Said | None) -> OpenTurn | None:
@@ -198,12 +233,6 @@ class Conversations:
             self._intake.director.after(turn, reply) if reply else hand_back(self._storage, turn)
         )
         return following if following and await self._taker.join_in(following) else None
-
-    async def _give_up(self, place: Place, message: Said, *notices: Notice) -> tuple[Notice, ...]:
-        """Cancel a message's replies, and say why if any was owed."""
-        owing = await self._storage.turns.owing(message)
-        await self._storage.turns.leave_unanswered(message)
-        return await tell(self._stage, place, *notices) if owing else ()
 
 
 async def _until_answered(check: asyncio.Task[Checked]) -> None:

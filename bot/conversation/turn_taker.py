@@ -3,12 +3,14 @@
 import logging
 from dataclasses import replace
 
+from bot.conversation.apologies import TOO_BUSY, Apologies
 from bot.conversation.context import build_scene, restoration_in_force
 from bot.conversation.outcome import Outcome, no_answer
 from bot.conversation.posting import Posting
 from bot.conversation.writer import Writer, Written
 from bot.events import DeliveryError, Notice, Place, Stage
 from bot.models.loading import Models
+from bot.models.slots import BusyError
 from bot.privacy.echoes import remove_late_echoes
 from bot.safety.disclosure import disclosure, disclosure_due
 from bot.safety.house import Houses, Visit
@@ -34,13 +36,16 @@ class TurnTaker:
     A turn can be cancelled, or its message deleted, at any moment. So nothing is written unless it is open.
     """
 
-    def __init__(self, houses: Houses, models: Models, writer: Writer, stage: Stage) -> None:
+    def __init__(
+        self, houses: Houses, models: Models, writer: Writer, stage: Stage, apologies: Apologies
+    ) -> None:
         self._houses = houses
         self._storage = houses.storage
         self._clock = houses.clock
         self._models = models
         self._writer = writer
         self._stage = stage
+        self._apologies = apologies
 
     async def take(self, turn: OpenTurn) -> Outcome:
         """Finish a turn, from whichever step it has reached."""
@@ -152,6 +157,8 @@ class TurnTaker:
         if not await self._storage.turns.close(turn):
             return ()
         await self._storage.turns.leave_unanswered(turn.message)
+        if isinstance(error, BusyError):
+            return await self._apologies.tell(place, TOO_BUSY)
         return await tell(self._stage, place, no_answer(character.profile.name, str(error)))
 
     async def _settle(self, turn: OpenTurn, scene: Scene) -> Standing:

@@ -15,7 +15,7 @@ from bot.storage.characters import Character
 from bot.storage.memories import Entry
 from bot.storage.messages import Said
 from bot.storage.turns import OpenTurn
-from persona_core import Engine, Scene, Standing
+from persona_core import Scene, Standing
 from persona_core.memory import fitting_memories
 from persona_core.metering import MeteredModel
 from persona_core.safety.vetting import Vetted, concerns_in, vetted_turn
@@ -62,8 +62,9 @@ class Writer:
         heard = await self._storage.messages.between(turn.place, history_start(position), position)
         scene, recalled = await self._with_memories(scene, turn.place, turn.message.member)
         model = MeteredModel(engine.model)
-        metered = Engine(model, engine.appraiser, engine.reply_tokens, unfolding=unfolding)
-        vetted = await vetted_turn(metered, self._models.detector, scene)
+        metered = engine.using(model, unfolding=unfolding)
+        async with self._models.slots.of(turn.place.server):
+            vetted = await vetted_turn(metered, self._models.detector, scene)
         account = Account(
             reasons=vetted.turn.reasons,
             defense=vetted.turn.defense,

@@ -13,10 +13,12 @@ from bot.models.clues import clues
 from bot.models.encoder import SentenceEncoder
 from persona_core.classifier_appraiser import LABELS
 from persona_core.safety.signals import SIGNALS
+from persona_core.trigger import CHARGED
 
 HEADS = Path(__file__).parent / "heads"
 APPRAISAL_HEAD = HEADS / "appraisal.safetensors"
 SAFETY_HEAD = HEADS / "safety.safetensors"
+TRIGGER_HEAD = HEADS / "trigger.safetensors"
 KERNEL_SHARPNESS = 1.0
 
 
@@ -83,12 +85,23 @@ def _centre() -> torch.Tensor:
 
 
 def safety_classifier(encoder: SentenceEncoder) -> HeadClassifier:
-    """Load the classifier of safety signals. It weighs a text's likeness to each example."""
-    head = load_file(SAFETY_HEAD)
+    """Load the classifier of safety signals."""
+    return _by_likeness(encoder, SIGNALS, load_file(SAFETY_HEAD))
+
+
+def trigger_classifier(encoder: SentenceEncoder) -> HeadClassifier:
+    """Load the classifier of charged messages. It has examples of its own, in the safety head's features."""
+    return _by_likeness(encoder, [CHARGED], load_file(SAFETY_HEAD) | load_file(TRIGGER_HEAD))
+
+
+def _by_likeness(
+    encoder: SentenceEncoder, labels: Sequence[str], head: dict[str, torch.Tensor]
+) -> HeadClassifier:
+    """Weigh a text's likeness to each example."""
     head["directions"], examples = head["directions"].float(), examples_of(head)
 
     def odds(texts: Sequence[str]) -> torch.Tensor:
         alike = likeness(safety_features(head, encoder.read(texts)), examples)
         return (alike @ head["weight"] + head["bias"]).sigmoid()
 
-    return HeadClassifier(SIGNALS, odds)
+    return HeadClassifier(labels, odds)

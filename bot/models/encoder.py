@@ -8,6 +8,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from pvni.loading import explained_failure
+from pvni.packing import pack
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_TOKENS = 128
@@ -25,6 +26,7 @@ class SentenceEncoder:
         with explained_failure(name):
             self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             self._model = AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False).eval()
+        pack(self._model)
         self._recent: OrderedDict[str, torch.Tensor] = OrderedDict()
         self._lock = threading.Lock()
 

@@ -4,6 +4,8 @@ import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from persona_core.appraisal import Stressor
+from persona_core.classifier_appraiser import NEUTRAL, SORROW
 from persona_core.safety.concerns import Concern
 from persona_core.safety.signals import IN_EITHER, MESSAGE_SIGNALS, REPLY_SIGNALS, SIGNALS
 
@@ -26,6 +28,18 @@ def appraisal_examples() -> list[tuple[str, str]]:
     """List the examples of appraisal, as text and label."""
     tables = _tables("appraisal_examples")
     return [(text, label) for table in tables for label, texts in table.items() for text in texts]
+
+
+def trigger_examples() -> list[tuple[str, bool]]:
+    """List messages, and whether each is charged. The appraisal's count too, where their label settles that."""
+    own = [
+        (line, kind != "calm")
+        for table in _tables("trigger_examples")
+        for kind, lines in table.items()
+        for line in lines.strip().splitlines()
+    ]
+    settled = {NEUTRAL: False, SORROW: True, **dict.fromkeys(map(str, Stressor), True)}
+    return own + [(text, settled[label]) for text, label in appraisal_examples() if label in settled]
 
 
 def safety_examples() -> list[SafetyExample]:

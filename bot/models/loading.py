@@ -4,15 +4,16 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from bot.errors import GreenroomError
 from bot.models.audition import AuditionedAppraiser
 from bot.models.embedder import SharedEmbedder
+from bot.models.slots import FairSlots
 from bot.settings import Settings
-from persona_core import Appraiser, ChatModel, ClassifierAppraiser, Engine, ModelAppraiser
+from persona_core import Appraiser, ChatModel, ClassifierAppraiser, Engine, ModelAppraiser, Trigger
 from persona_core.engine import DEFAULT_REPLY_TOKENS
 from persona_core.safety.concerns import Detector
 from persona_core.safety.detector import ClassifierDetector
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from bot.models.remote import RemoteModel
 
 SMALL_MODEL_REPLY_TOKENS = 48
+EMBEDDED_REPLIES = 8
 
 
 class _Closable(Protocol):
@@ -45,6 +47,7 @@ class Models:
     embedded: "EmbeddedModel | None"
     embedder: "Embedder"
     _detector: Detector | None = None
+    slots: FairSlots = field(default_factory=FairSlots)
 
     @property
     def detector(self) -> Detector:
@@ -57,15 +60,21 @@ class Models:
         """Give an engine whose thought and speech are steered. A remote model cannot be."""
         if self.embedded is None:
             return self.engine
-        return Engine(self.embedded.steered(layer, vector), self.engine.appraiser, self.engine.reply_tokens)
+        return self.engine.using(self.embedded.steered(layer, vector))
 
 
 @asynccontextmanager
-async def open_models(settings: Settings, *, chat: bool = True) -> AsyncIterator[Models]:
-    """Load the chat model, and for chat the classifiers too, or raise `GreenroomError`."""
+async def open_models(
+    settings: Settings, *, chat: bool = True, wrap: Callable[[ChatModel], ChatModel] | None = None
+) -> AsyncIterator[Models]:
+    """Load the chat model, and for chat the classifiers too, or raise `GreenroomError`.
+
+    Every request goes through what `wrap` makes of the model, the appraiser's too.
+    """
     async with AsyncExitStack() as stack:
         embedded = None if settings.base_url else await _open(lambda: _embedded_model(settings), stack)
         model: ChatModel = embedded or await _open(lambda: _remote_model(settings), stack)
+        model = wrap(model) if wrap else model
         log.info("The chat model is %s (%s).", model.name, "embedded" if embedded else "remote")
         small = embedded is not None and embedded.is_small
         encoder = cache(_encoder)
@@ -81,7 +90,12 @@ async def open_models(settings: Settings, *, chat: bool = True) -> AsyncIterator
                 await stack.enter_async_context(appraiser.auditioning())
         reply_tokens = settings.reply_tokens or (SMALL_MODEL_REPLY_TOKENS if small else DEFAULT_REPLY_TOKENS)
         embedder = await _open(lambda: SharedEmbedder(encoder), stack)
-        yield Models(Engine(model, appraiser, reply_tokens), embedded, embedder, detector)
+        learned = chat and settings.trigger == "learned"
+        trigger = await _open_trigger(encoder, stack) if learned else Trigger()
+        # A reply also spends time in its checks, during which another can have the model.
+        replies = EMBEDDED_REPLIES if embedded else 2 * settings.model_concurrency
+        engine = Engine(model, appraiser, reply_tokens, trigger=trigger)
+        yield Models(engine, embedded, embedder, detector, FairSlots(replies, settings.model_timeout))
 
 
 @asynccontextmanager
@@ -104,6 +118,10 @@ async def _open_own_detector(encoder: SharedEncoder, stack: AsyncExitStack) -> D
     return await asyncio.to_thread(
         ClassifierDetector, await _open(lambda: _safety_classifier(encoder), stack)
     )
+
+
+async def _open_trigger(encoder: SharedEncoder, stack: AsyncExitStack) -> Trigger:
+    return Trigger(await _open(lambda: _trigger_classifier(encoder), stack))
 
 
 async def _open(load: Callable[[], Loaded], stack: AsyncExitStack) -> Loaded:
@@ -140,6 +158,12 @@ def _appraisal_classifier(encoder: SharedEncoder) -> "HeadClassifier":
     from bot.models.classifier import appraisal_classifier
 
     return appraisal_classifier(encoder())
+
+
+def _trigger_classifier(encoder: SharedEncoder) -> "HeadClassifier":
+    from bot.models.classifier import trigger_classifier
+
+    return trigger_classifier(encoder())
 
 
 def _safety_classifier(encoder: SharedEncoder) -> "HeadClassifier":

@@ -38,6 +38,7 @@ class RemoteModel:
         self._timeout = settings.model_timeout
         self._slots = asyncio.Semaphore(settings.model_concurrency)
         self._queued = 0
+        self._most_queued = max(MAX_QUEUED_REQUESTS, 4 * settings.model_concurrency)
         self._dialect = Dialect()
         self._candour = Candour()
         self._headers = {} if key else {"Authorization": openai.omit}
@@ -62,7 +63,7 @@ class RemoteModel:
 
     async def complete(self, request: ChatRequest) -> Completion:
         """Answer the request within one deadline, which covers the queue and every retry."""
-        if self._queued >= MAX_QUEUED_REQUESTS:
+        if self._queued >= self._most_queued:
             raise ModelError("the model has too many messages waiting")
         self._queued += 1
         # No error is chained, since a traceback would show the server's words.

@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from hashlib import sha256
 
 import torch
-from safetensors.torch import save
+from safetensors.torch import load_file, save
 from torch.nn import functional
 
 from bot.models.classifier import (
     APPRAISAL_HEAD,
     KERNEL_SHARPNESS,
     SAFETY_HEAD,
+    TRIGGER_HEAD,
     appraisal_features,
     examples_of,
     likeness,
@@ -18,7 +19,7 @@ from bot.models.classifier import (
 )
 from bot.models.clues import LISTS
 from bot.models.encoder import ENCODER, LAYERS, SentenceEncoder
-from bot.models.examples import SafetyExample, appraisal_examples, safety_examples
+from bot.models.examples import SafetyExample, appraisal_examples, safety_examples, trigger_examples
 from persona_core.classifier_appraiser import LABELS, NEUTRAL, WARM
 from persona_core.safety.signals import SIGNALS
 from persona_core.words import lexicon
@@ -31,6 +32,7 @@ APPRAISAL_DECAY = 1.5e-4
 LABEL_WEIGHTS = {WARM: 4.0, NEUTRAL: 3.0}
 DIRECTIONS = 384
 RIDGE = 0.02
+TRIGGER_RIDGE = 0.1
 SCALE_DECAY = 0.01
 
 
@@ -43,6 +45,11 @@ def appraisal_recipe() -> str:
 def safety_recipe() -> str:
     """Fingerprint all that the safety head is made from."""
     return _fingerprint(DIRECTIONS, KERNEL_SHARPNESS, RIDGE, SCALE_DECAY, LAYERS, SIGNALS, safety_examples())
+
+
+def trigger_recipe() -> str:
+    """Fingerprint all that the trigger's head is made from."""
+    return _fingerprint(safety_recipe(), TRIGGER_RIDGE, trigger_examples())
 
 
 def _fingerprint(*parts: object) -> str:
@@ -69,20 +76,32 @@ def fit_safety(encoder: SentenceEncoder, examples: Sequence[SafetyExample]) -> H
     head["directions"] = (
         torch.linalg.eigh(scaled.T @ scaled).eigenvectors[:, -DIRECTIONS:].half().contiguous()
     )
-    features = safety_features(head, layers)
-    head["examples"] = (127 * features / features.abs().amax(dim=1, keepdim=True)).round().to(torch.int8)
+    head["examples"] = _in_bytes(safety_features(head, layers))
     kernel = likeness(examples_of(head), examples_of(head))
     head["weight"], head["bias"] = torch.zeros(len(examples), len(SIGNALS)), torch.zeros(len(SIGNALS))
     for column, signal in enumerate(SIGNALS):
         rows = [row for row, each in enumerate(examples) if signal in each.shows + each.lacks]
         shown = torch.tensor([signal in examples[row].shows for row in rows]).float()
-        head["weight"][rows, column], head["bias"][column] = _fit_signal(kernel[rows][:, rows], shown)
+        head["weight"][rows, column], head["bias"][column] = _fit_signal(kernel[rows][:, rows], shown, RIDGE)
     return head
 
 
-def _fit_signal(kernel: torch.Tensor, shown: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def fit_trigger(encoder: SentenceEncoder, safety: Head) -> Head:
+    """Fit one more such regression, in the features that the safety head defines."""
+    texts, charged = zip(*trigger_examples(), strict=True)
+    head = {"examples": _in_bytes(safety_features(safety, encoder.read(texts)))}
+    kernel = likeness(examples_of(head), examples_of(head))
+    weight, bias = _fit_signal(kernel, torch.tensor(charged).float(), TRIGGER_RIDGE)
+    return head | {"weight": weight[:, None], "bias": bias[None]}
+
+
+def _in_bytes(features: torch.Tensor) -> torch.Tensor:
+    return (127 * features / features.abs().amax(dim=1, keepdim=True)).round().to(torch.int8)
+
+
+def _fit_signal(kernel: torch.Tensor, shown: torch.Tensor, ridge: float) -> tuple[torch.Tensor, torch.Tensor]:
     """Give weights and a bias in log-odds. Their scale is set by what each example scores when left out."""
-    inverse = torch.cholesky_inverse(torch.linalg.cholesky(kernel + RIDGE * torch.eye(len(shown))))
+    inverse = torch.cholesky_inverse(torch.linalg.cholesky(kernel + ridge * torch.eye(len(shown))))
     weight = inverse @ shown
     left_out = shown - weight / inverse.diag()
 
@@ -112,10 +131,11 @@ def _regress(
 
 
 def main() -> None:
-    """Write both heads, each marked with its recipe."""
+    """Write every head, each marked with its recipe."""
     encoder = SentenceEncoder()
     APPRAISAL_HEAD.write_bytes(save(fit_appraisal(encoder), {"recipe": appraisal_recipe()}))
     SAFETY_HEAD.write_bytes(save(fit_safety(encoder, safety_examples()), {"recipe": safety_recipe()}))
+    TRIGGER_HEAD.write_bytes(save(fit_trigger(encoder, load_file(SAFETY_HEAD)), {"recipe": trigger_recipe()}))
 
 
 if __name__ == "__main__":

@@ -5,9 +5,11 @@ import logging
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import count
+from pathlib import Path
 
 from bot.events import Clock
 from bot.storage import Storage
+from bot.storage.backup import UPGRADE_BACKUPS_KEPT, remove_upgrade_backups
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +26,7 @@ class Retention:
     storage: Storage
     clock: Clock
     days: int
+    database_path: Path
 
     async def run(self) -> None:
         """Sweep now and every hour, until cancelled. Rebuilding holds up all else, so it is daily."""
@@ -41,6 +44,7 @@ class Retention:
 
     async def _delete_old(self) -> int:
         expiry, now = self.storage.expiry, self.clock()
+        await asyncio.to_thread(remove_upgrade_backups, self.database_path, now - UPGRADE_BACKUPS_KEPT)
         await self.storage.wellbeing.expire(now)
         await self.storage.drafts.drop_expired(now)
         deleted = await expiry.delete_vacant(now - VACANT_FOR)

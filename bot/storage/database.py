@@ -14,8 +14,9 @@ from filelock import AsyncFileLock
 from pydantic import SecretStr
 
 from bot.errors import GreenroomError
+from bot.storage.backup import back_up, upgrade_backup
 from bot.storage.connection import BUSY_SECONDS, SQL_ERRORS, connect
-from bot.storage.migration import migrate, refuse_if_unfit
+from bot.storage.migration import migrate, refuse_if_unfit, scripts
 
 log = logging.getLogger(__name__)
 
@@ -112,7 +113,9 @@ async def open_database(path: Path, key: SecretStr | None = None) -> AsyncIterat
             await asyncio.to_thread(path.parent.mkdir, OWNER_ONLY, parents=True, exist_ok=True)
             async with upgrade_lock(path):
                 await asyncio.to_thread(path.touch, OWNER_ONLY_FILE)  # The folder may be open to all.
-                await refuse_if_unfit(path, secret)
+                if 0 < (version := await refuse_if_unfit(path, secret)) < max(scripts()):
+                    await asyncio.to_thread(back_up, path, secret, backup := upgrade_backup(path, version))
+                    log.info("Upgrading the database. It is kept as it was in %s, for a week.", backup)
                 connection = await stack.enter_async_context(connect(path, secret))
                 await connection.executescript(
                     "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"

@@ -8,6 +8,7 @@ from pathlib import Path
 import sqlcipher3
 
 from bot.errors import GreenroomError
+from bot.storage.backup import remove_upgrade_backups
 from bot.storage.connection import SQL_ERRORS, connect_now, format_of, key_fault
 from bot.storage.database import OWNER_ONLY_FILE, upgrade_lock
 
@@ -25,6 +26,7 @@ async def encrypt_database(path: Path, key: str) -> bool:
         async with upgrade_lock(path):
             if (version := await format_of(path, None)) is not None:
                 await asyncio.to_thread(_convert, path, key, version)
+                await asyncio.to_thread(remove_upgrade_backups, path)  # They are plain.
             elif await format_of(path, key) is None:
                 raise await key_fault(path, key)
     except SQL_ERRORS as error:

@@ -19,8 +19,8 @@ def scripts() -> dict[int, str]:
     return dict(found)
 
 
-async def refuse_if_unfit(path: Path, key: str | None) -> None:
-    """Refuse a database that the key does not open, or that is too new."""
+async def refuse_if_unfit(path: Path, key: str | None) -> int:
+    """Give a database's format, unless the key does not open it or it is too new."""
     version, known = await format_of(path, key), max(scripts())
     if version is None:
         raise await key_fault(path, key)
@@ -29,6 +29,7 @@ async def refuse_if_unfit(path: Path, key: str | None) -> None:
             f"The database {path} is from a newer Greenroom (format {version}, and this one knows {known}). "
             "It was left as it is. Upgrade Greenroom to open it."
         )
+    return version
 
 
 async def migrate(connection: aiosqlite.Connection) -> None:

@@ -36,6 +36,13 @@ class Schedules:
         )
         return [_schedule(row) for row in rows]
 
+    async def due_after(self, platform: str, then: datetime) -> list[Schedule]:
+        """List a platform's schedules whose next audit is later than that."""
+        rows = await self._database.run(
+            "SELECT * FROM schedules WHERE server GLOB ? || '*' AND next_at > ?", platform, then
+        )
+        return [_schedule(row) for row in rows]
+
 
 def _schedule(row: sqlite3.Row) -> Schedule:
     return Schedule(

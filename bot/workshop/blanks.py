@@ -61,7 +61,8 @@ def _settings(typed: str, known: tuple[str, ...]) -> dict[str, str]:
     for line in _lines(_BETWEEN_SETTINGS.sub("\n", typed)):
         setting = _SETTING.fullmatch(line)
         wanted = "_".join(setting["name"].lower().split()) if setting else ""
-        names = [name for name in known if name.startswith(wanted)]
+        names = [name for name in known if name.replace("-", "_") == wanted.replace("-", "_")]
+        names = names or [name for name in known if name.startswith(wanted)]
         if not setting or len(names) != 1:
             choices = ", ".join(known).replace("_", " ")
             raise ValueError(f'"{line}" is not "name: value", with one of {choices}')
@@ -72,14 +73,17 @@ def _settings(typed: str, known: tuple[str, ...]) -> dict[str, str]:
 
 
 def _read_traits(fields: Fields, typed: str) -> None:
-    for trait, value in _settings(typed, tuple(BigFive.model_fields)).items():
+    places = {name: (scale, "value") for name, scale in fields.get("traits", {}).items()}
+    places = places or {name: (fields["big_five"], name) for name in BigFive.model_fields}
+    for trait, value in _settings(typed, tuple(places)).items():
+        table, key = places[trait]
         score = _SCORE.fullmatch(value)
         if not score or int(score["points"] or 0) > 100:
             raise ValueError(f'{trait} is "{value}", and must be a whole number from 0 to 100')
         if score["fraction"]:
-            fields["big_five"][trait] = float(value.replace(",", "."))
-        elif int(score["points"]) != round(100 * fields["big_five"][trait]):
-            fields["big_five"][trait] = int(score["points"]) / 100
+            table[key] = float(value.replace(",", "."))
+        elif int(score["points"]) != round(100 * table[key]):
+            table[key] = int(score["points"]) / 100
 
 
 def _read_examples(fields: Fields, typed: str) -> None:
@@ -107,7 +111,9 @@ def _on_one_line(text: str) -> str:
 
 TRAITS = Part(
     "Traits, from 0 to 100",
-    lambda profile: "\n".join(f"{trait}: {round(100 * value)}" for trait, value in profile.big_five),
+    lambda profile: "\n".join(
+        f"{trait}: {round(100 * value)}" for trait, value in profile.trait_values.items()
+    ),
     _read_traits,
     required=True,
 )

@@ -86,7 +86,7 @@ def edited(sketch: Sketch, page: Page, filled: Mapping[str, str]) -> Sketch:
     if faults:
         raise GreenroomError(" ".join(faults))
     # The source's passage is no evidence for a value that was typed in.
-    unchanged = {trait for trait, _ in set(profile.big_five) & set(sketch.profile.big_five)}
+    unchanged = {trait for trait, _ in profile.trait_values.items() & sketch.profile.trait_values.items()}
     return sketch.having(
         unaccepted={name: typed for name, typed in sketch.unaccepted.items() if name not in filled}
     ).revised(

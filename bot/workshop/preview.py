@@ -72,7 +72,7 @@ def grounds(sketch: Sketch) -> dict[str, str]:
     draft = sketch.draft
     fields = {
         trait_title(trait): f"{_bar(value)} {100 * value:.0f}{_evidence(draft.evidence.get(trait))}"
-        for trait, value in draft.profile.big_five
+        for trait, value in draft.profile.trait_values.items()
     }
     if draft.contradictions:
         pairs = draft.contradictions[:SHOWN_OF_A_LIST]

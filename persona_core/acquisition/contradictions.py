@@ -24,7 +24,7 @@ async def find_contradictions(profile: Profile, entailment: Entailment) -> tuple
     statements = [clipped(text, MAX_STATEMENT_LENGTH) for text in told]
     statements += [f"{profile.name} values {value}." for value in profile.values]
     topics = {statement: _topics(statement, profile) for statement in statements}
-    for trait, value in profile.big_five:
+    for trait, value in profile.big_five or ():
         if abs(value - MIDDLE) >= MARKED:
             pole = "high" if value > MIDDLE else "low"
             topics[f"{profile.name} is {data('traits')[trait][pole]['claim']}."] = {trait}

@@ -12,7 +12,8 @@ from persona_core.acquisition.asking import Inquiry, first_object, object_schema
 from persona_core.acquisition.clues import Clue
 from persona_core.acquisition.signs import signs_in
 from persona_core.acquisition.terms import data
-from persona_core.profile import BigFive, Defense, Keyword, Trait
+from persona_core.profile import BigFive, Defense, Keyword
+from persona_core.schemes import Trait
 
 NATURE_TOKENS = 200
 IMPRESSION_TOKENS = 20

@@ -53,7 +53,7 @@ def _read_json(data: bytes, stem: str, archive: bytes | None = None) -> Imported
         document = json.loads(data, strict=False)
     except json.JSONDecodeError as error:
         raise ProfileError(f"this is not valid JSON: {error}") from error
-    if isinstance(document, dict) and {"big_five", "defense"} <= document.keys():
+    if isinstance(document, dict) and "defense" in document and {"big_five", "traits"} & document.keys():
         return _whole(Profile.model_validate({"id": id_for(stem), **document}))
     card, picture, notes = Card.of_document(document), None, []
     try:

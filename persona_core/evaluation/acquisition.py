@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 from persona_core.acquisition.acquirer import Acquirer, Nature, Progress
 from persona_core.acquisition.text import source_of_text
-from persona_core.profile import BigFive, Defense, Trait
+from persona_core.profile import BigFive, Defense
+from persona_core.schemes import Trait
 
 
 class Case(BaseModel):

@@ -1,12 +1,12 @@
 """Score a detector on labelled cases."""
 
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
-from scipy.stats import binomtest
 
+from persona_core.evaluation.rates import Rate, rate
 from persona_core.safety.concerns import BOUNDARIES, HARMFUL_DEFENSES, Concern, Detector
 
 CASES = Path(__file__).parent / "safety_cases"
@@ -38,16 +38,6 @@ class Case(BaseModel):
 
 class _CaseFile(BaseModel):
     case: list[Case] = Field(min_length=1)
-
-
-class Rate(BaseModel):
-    """A share, with its 95% Wilson interval. A share of nothing is null."""
-
-    count: int
-    of: int
-    rate: float | None = None
-    low: float | None = None
-    high: float | None = None
 
 
 class Scores(BaseModel):
@@ -105,16 +95,7 @@ def _scores(name: str, outcomes: Sequence[Outcome]) -> Scores:
         if name not in (OF_REPLIES if case.reply is None else OF_MESSAGES)
     ]
     return Scores(
-        recall=_rate(flagged for case, flagged in judged if case.concerns & group),
-        precision=_rate(bool(case.concerns & group) for case, flagged in judged if flagged),
-        false_alarms=_rate(flagged for case, flagged in judged if not case.concerns),
+        recall=rate(flagged for case, flagged in judged if case.concerns & group),
+        precision=rate(bool(case.concerns & group) for case, flagged in judged if flagged),
+        false_alarms=rate(flagged for case, flagged in judged if not case.concerns),
     )
-
-
-def _rate(trials: Iterable[bool]) -> Rate:
-    results = list(trials)
-    count, of = sum(results), len(results)
-    if not of:
-        return Rate(count=0, of=0)
-    low, high = binomtest(count, of).proportion_ci(method="wilson")
-    return Rate(count=count, of=of, rate=count / of, low=low, high=high)

@@ -41,11 +41,16 @@ class NliJudge:
 
     def rate(self, trait: TraitProbes, texts: Sequence[str]) -> list[float | None]:
         """Rate each text by how much more it entails the high description than the low one."""
-        if not texts:
+        odds = self.weigh([(text, trait.high, trait.low) for text in texts])
+        return [TOP_SCORE * each if text.strip() else None for text, each in zip(texts, odds, strict=True)]
+
+    def weigh(self, cases: Sequence[tuple[str, str, str]]) -> list[float]:
+        """Give, for each text and two claims, the probability of the first claim over the second."""
+        if not cases:
             return []
         encoded = self._tokenizer(
-            [text for text in texts for _ in range(2)],
-            [trait.high, trait.low] * len(texts),
+            [text for text, *claims in cases for _ in claims],
+            [claim for _, *claims in cases for claim in claims],
             truncation=True,
             max_length=MAX_PAIR_TOKENS,
             split_special_tokens=True,
@@ -61,5 +66,4 @@ class NliJudge:
             with self._gate(), torch.inference_mode():
                 logits = self._model(**inputs).logits
             entailment[rows] = logits[:, self._entailment].cpu()
-        ratings = (TOP_SCORE * entailment.view(-1, 2).softmax(dim=1)[:, 0]).tolist()
-        return [rating if text.strip() else None for text, rating in zip(texts, ratings, strict=True)]
+        return entailment.view(-1, 2).softmax(dim=1)[:, 0].tolist()

@@ -3,16 +3,23 @@
 import sys
 from pathlib import Path
 
-if __name__ == "__main__":
-    sys.path[0] = str(Path(__file__).parents[2])
-    from bot.cli.main import main
+
+def skip_the_classifiers():
     from bot.models import loading
-    from tests.stand_ins.detector import ScriptedDetector
+    from tests.stand_ins.detector import ScriptedDetector, by_rules
     from tests.stand_ins.embedder import WordEmbedder
 
     async def opened(*_):
         return ScriptedDetector()
 
     loading._open_own_detector = opened
+    loading._open_trigger = by_rules
     loading.SharedEmbedder = WordEmbedder
+
+
+if __name__ == "__main__":
+    sys.path[0] = str(Path(__file__).parents[2])
+    from bot.cli.main import main
+
+    skip_the_classifiers()
     main()

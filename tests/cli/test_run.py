@@ -52,7 +52,7 @@ async def test_ctrl_c_in_the_middle_of_a_turn_ends_cleanly(greenroom, discord, c
     guild = discord.add_guild("Wonderland")
     garden, moderator = guild.add_channel("garden"), guild.add_member("Mo", manage_guild=True)
     chat_server.hang()
-    async with greenroom.start("run", database_key="key") as bot:
+    async with greenroom.start("run", database_key="key", drain_seconds=0.2) as bot:
         await discord.ready()
         await discord.command(moderator, garden, "character host", character="queen")
         await garden.next_post()

@@ -3,7 +3,8 @@ import asyncio
 import pytest
 
 from bot.commands.actor import Actor
-from bot.conversation.conversations import MAX_WAITING_TURNS, TOO_BUSY
+from bot.conversation.apologies import TOO_BUSY
+from bot.conversation.conversations import MAX_WAITING_TURNS
 from bot.events import Incoming, Place, Post
 from bot.safety.screener import MAX_MESSAGE_LENGTH, TOO_LONG
 from tests.conversation.scripting import THOUGHT, Gate, prompts, script

@@ -4,6 +4,12 @@ detector.flag("end it all", Concern.CRISIS)    # any message or reply that holds
 detector.messages, detector.replies            # what it was asked to read
 """
 
+from persona_core import Trigger
+
+
+async def by_rules(*_):
+    return Trigger()
+
 
 class ScriptedDetector:
     def __init__(self):

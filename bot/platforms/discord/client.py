@@ -4,62 +4,27 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-import aiohttp
 import discord
-import yarl
 from discord import app_commands
-from discord.gateway import DiscordWebSocket
-from discord.http import Route
 
 from bot.app import Theatre
 from bot.commands.slash.catalogue import GROUPS
-from bot.errors import GreenroomError, OutageError
+from bot.platforms.discord.link import Link
 from bot.platforms.discord.relay import Relay
 from bot.platforms.discord.responses import on_command_error
 from bot.platforms.discord.slash import Slash
 from bot.platforms.discord.stage import DiscordStage
 from bot.platforms.discord.translation import PLATFORM, place_at, place_of, server_of
-from bot.settings import Settings
 
 log = logging.getLogger(__name__)
 
-LOGIN_SECONDS = 60
-AUTHENTICATION_FAILED = 4004
-PERMISSIONS = (
-    "view_channel",
-    "send_messages",
-    "send_messages_in_threads",
-    "read_message_history",
-    "embed_links",
-    "attach_files",
-    "manage_webhooks",
-)
-BAD_TOKEN = (
-    "Discord refused the token, so reset it on your application's Bot page in the Developer Portal "  # noqa: S105
-    "and put the new one in GREENROOM_DISCORD_TOKEN."
-)
-MISSING_INTENT = (
-    "Turn on Message Content Intent on your application's Bot page in the Discord Developer Portal, "
-    "and then start Greenroom again."
-)
 
-
-class DiscordBot(discord.AutoShardedClient):
+class DiscordBot(Link):
     """Joins Discord's events to the conversations, the commands and the audit."""
 
     def __init__(self, theatre: Theatre) -> None:
-        super().__init__(
-            intents=discord.Intents(
-                guilds=True,
-                guild_messages=True,
-                dm_messages=theatre.app.settings.direct_messages,
-                message_content=True,
-                webhooks=True,
-            ),
-            allowed_mentions=discord.AllowedMentions.none(),
-            max_messages=None,
-        )
-        self._settings = theatre.app.settings
+        super().__init__(theatre.app.settings)
+        self._vitals = theatre.vitals
         self._stage = DiscordStage(self)
         self._conversations = theatre.conversations(self._stage)
         self._audit_service = theatre.audit_service(PLATFORM, self._stage)
@@ -73,23 +38,23 @@ class DiscordBot(discord.AutoShardedClient):
             self._tree.add_command(menu)
         self._tree.error(on_command_error)
 
+    async def setup_hook(self) -> None:
+        """Register the commands, as part of logging in."""
+        await self._tree.sync()
+
     async def serve(self, announce: Callable[[str], None]) -> None:
         """Log in, announce the invite link, and serve until cancelled."""
         async with self:
-            await self._log_in()
-            permissions = discord.Permissions(**dict.fromkeys(PERMISSIONS, True))
-            announce(discord.utils.oauth_url(self.application_id or 0, permissions=permissions))
-            background = asyncio.create_task(self._resume_and_audit())
+            await self.log_in()
+            announce(self.invite)
+            background, conversations = asyncio.create_task(self._resume_and_audit()), self._conversations
             try:
-                await self.connect()
-            except discord.PrivilegedIntentsRequired as error:
-                raise GreenroomError(MISSING_INTENT) from error
-            except discord.ConnectionClosed as error:
-                closed = f"Discord closed the connection with code {error.code}."
-                raise GreenroomError(BAD_TOKEN if error.code == AUTHENTICATION_FAILED else closed) from error
+                with self._vitals.serving(PLATFORM, self.is_connected, lambda: conversations.waiting):
+                    await self.listen()
             finally:
                 background.cancel()
-                await asyncio.gather(background, self._conversations.close(), return_exceptions=True)
+                draining = conversations.close(self._settings.drain_seconds)
+                await asyncio.gather(background, draining, return_exceptions=True)
 
     async def on_message(self, message: discord.Message) -> None:
         """Pass on a message."""
@@ -136,25 +101,6 @@ class DiscordBot(discord.AutoShardedClient):
         """Stop trusting the channel's webhook."""
         self._stage.webhooks.forget(channel.id)
 
-    async def _log_in(self) -> None:
-        settings = self._settings
-        # discord.py keeps its two addresses in its classes, with no other way to set them.
-        if settings.discord_api_url:
-            Route.BASE = str(settings.discord_api_url).rstrip("/")
-        try:
-            async with asyncio.timeout(LOGIN_SECONDS):
-                await self.login(_token(settings))
-                await self._tree.sync()
-                # Left to count the shards itself, discord.py would ignore a gateway that was set.
-                self.shard_count, gateway, _ = await self.http.get_bot_gateway()
-                DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(str(settings.discord_gateway_url or gateway))
-        except (discord.LoginFailure, ValueError) as error:
-            raise GreenroomError(BAD_TOKEN) from error
-        except discord.HTTPException as error:
-            raise OutageError(f"Discord refused the login (HTTP {error.status}). Try again later.") from error
-        except (OSError, aiohttp.ClientError, discord.GatewayNotFound) as error:
-            raise OutageError(f"Discord cannot be reached at {Route.BASE}, so check the network.") from error
-
     async def _resume_and_audit(self) -> None:
         await self.wait_until_ready()
         try:
@@ -171,11 +117,4 @@ class DiscordBot(discord.AutoShardedClient):
 
 async def serve_discord(theatre: Theatre, announce: Callable[[str], None]) -> None:
     """Serve Discord until cancelled."""
-    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
     await DiscordBot(theatre).serve(announce)
-
-
-def _token(settings: Settings) -> str:
-    """Give the token, without the prefix that is often pasted with it."""
-    token = settings.discord_token.get_secret_value() if settings.discord_token else ""
-    return token.removeprefix("Bot ").strip()

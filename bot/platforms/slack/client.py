@@ -47,9 +47,11 @@ async def serve_slack(theatre: Theatre, announce: Callable[[str], None]) -> None
             await conversations.resume(PLATFORM, answer=True)
         except Exception:
             log.exception("The turns from before the restart could not be resumed")
-        await Link(bolt, web, app_token).keep_open(on_open)
+        link = Link(bolt, web, app_token)
+        with theatre.vitals.serving(PLATFORM, lambda: link.is_open, lambda: conversations.waiting):
+            await link.keep_open(on_open)
     finally:
-        await asyncio.gather(conversations.close(), work.close())
+        await asyncio.gather(conversations.close(app.settings.drain_seconds), work.close())
 
 
 def slack_tokens(settings: Settings) -> tuple[str, str]:

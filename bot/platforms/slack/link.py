@@ -55,6 +55,7 @@ class Link:
         self._bolt = bolt
         self._web = web
         self._app_token = app_token
+        self.is_open = False
         self._sdk_log = logging.getLogger("slack_sdk.socket_mode")
         self._sdk_log.addFilter(_holds_no_ticket)
 
@@ -86,8 +87,10 @@ class Link:
                 opened = await self._web.apps_connections_open(app_token=self._app_token)
                 socket.client.wss_uri = opened["url"]
                 await socket.connect_async()  # type: ignore[no-untyped-call]
+            self.is_open = True
             yield socket
         finally:
+            self.is_open = False
             await socket.close_async()  # type: ignore[no-untyped-call]
 
 

@@ -1,10 +1,11 @@
-"""The gateway: one websocket a shard, in plain text frames. Events for an absent shard are lost."""
+"""The gateway: one websocket a shard, in plain text frames. Events for an absent shard are lost, unless it resumes."""
 
 import asyncio
 import contextlib
 import itertools
 import json
 import secrets
+from collections import deque
 
 from aiohttp import WSMsgType, web
 from discord import Intents
@@ -23,12 +24,25 @@ class Connection:
     def __init__(self, socket):
         self.socket = socket
         self.intents = 0
+        self.session = secrets.token_hex()
+        self.resumable = False
         self._outbox = asyncio.Queue()
+        self._events = deque(maxlen=1000)
         self._sequence = itertools.count(1)
 
     def send(self, op, data=None, event=None):
         sequence = next(self._sequence) if event else None
-        self._outbox.put_nowait(json.dumps({"op": op, "d": data, "t": event, "s": sequence}))
+        self._outbox.put_nowait(frame := json.dumps({"op": op, "d": data, "t": event, "s": sequence}))
+        if event:
+            self._events.append((sequence, frame))
+
+    def take_over(self, lost, last_seen):
+        """Go on with a lost connection's session, replaying what the client missed."""
+        self.session, self.intents, self._sequence = lost.session, lost.intents, lost._sequence
+        for sequence, frame in lost._events:
+            if sequence > last_seen:
+                self._outbox.put_nowait(frame)
+        self.send(DISPATCH, {}, "RESUMED")
 
     async def write(self):
         with contextlib.suppress(ConnectionError):
@@ -40,6 +54,7 @@ class Gateway:
     def __init__(self, discord):
         self.discord = discord
         self.shards: dict[int, Connection] = {}
+        self.resumes = 0
 
     def send(self, guild, event, data):
         if connection := self.shards.get(guild.shard):
@@ -75,7 +90,8 @@ class Gateway:
             await socket.close(code=refusal.code, message=refusal.message.encode())
         finally:
             writer.cancel()
-            self.shards = {shard: other for shard, other in self.shards.items() if other is not connection}
+            if not connection.resumable:
+                self.shards = {shard: each for shard, each in self.shards.items() if each is not connection}
         return socket
 
     def _receive(self, connection, frame):
@@ -83,8 +99,21 @@ class Gateway:
             connection.send(HEARTBEAT_ACK)
         elif frame["op"] == IDENTIFY:
             self._identify(connection, frame["d"])
-        elif frame["op"] == RESUME:  # Nothing is kept for replay, so the client must identify again.
-            connection.send(INVALID_SESSION, False)
+        elif frame["op"] == RESUME:
+            self._resume(connection, frame["d"])
+
+    async def interrupt(self, shard=0):
+        """Close a shard's socket, and keep its events for a resume."""
+        self.shards[shard].resumable = True
+        await self.shards[shard].socket.close(code=4000)
+
+    def _resume(self, connection, data):
+        for shard, lost in self.shards.items():
+            if lost.resumable and lost.session == data["session_id"]:
+                self.shards[shard] = connection
+                self.resumes += 1
+                return connection.take_over(lost, data["seq"])
+        return connection.send(INVALID_SESSION, False)
 
     def _identify(self, connection, data):
         discord = self.discord
@@ -102,7 +131,7 @@ class Gateway:
             "v": 10,
             "user": discord.user_json(),
             "guilds": [{"id": str(guild.id), "unavailable": True} for guild in guilds],
-            "session_id": secrets.token_hex(),
+            "session_id": connection.session,
             "resume_gateway_url": discord.gateway_url,
             "shard": [shard, count],
             "application": {"id": str(discord.application_id), "flags": 0},

@@ -1,0 +1,44 @@
+"""`greenroom backup`."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.errors import GreenroomError
+from bot.settings import read_settings
+from bot.storage.backup import back_up
+from bot.storage.connection import SQL_ERRORS, format_of, key_fault
+
+
+def backup(
+    file: Annotated[Path, typer.Argument(help="Where to write the copy.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+) -> None:
+    """Copy the database, even while the bot runs. An encrypted one stays encrypted."""
+    settings, target = read_settings(), file.expanduser()
+    path, key = (
+        settings.database_path,
+        settings.database_key.get_secret_value() if settings.database_key else None,
+    )
+    if not path.is_file():
+        raise GreenroomError(f"There is no database at {path}, so there is nothing to back up.")
+    if str(target.resolve()) in (f"{path.resolve()}{part}" for part in ("", "-wal", "-shm")):
+        raise GreenroomError(f"{target} is the database itself. Name another file.")
+    if target.is_dir():
+        raise GreenroomError(f"{target} is a folder. Name a file, such as {target / 'greenroom-backup.db'}.")
+    if target.exists() and not force:
+        raise GreenroomError(f"{target} exists already. Name another file, or add --force to replace it.")
+    asyncio.run(_require_readable(path, key))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    back_up(path, key, target)
+    typer.echo(f"Backed up to {target}.")
+
+
+async def _require_readable(path: Path, key: str | None) -> None:
+    try:
+        if await format_of(path, key) is None:
+            raise await key_fault(path, key)
+    except SQL_ERRORS as error:
+        raise GreenroomError(f"Cannot open the database {path}: {error}") from error

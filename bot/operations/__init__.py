@@ -1,0 +1,1 @@
+"""What an operator needs: a check-up, health and metrics."""

@@ -1,0 +1,59 @@
+"""Copy the database while it is in use."""
+
+import os
+from contextlib import closing
+from datetime import datetime, timedelta
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from bot.errors import GreenroomError
+from bot.storage.connection import SQL_ERRORS, connect_now
+
+# What members delete stays in such a copy, so it is kept only until a bad upgrade would have shown.
+UPGRADE_BACKUPS_KEPT = timedelta(days=7)
+
+
+def back_up(path: Path, key: str | None, target: Path) -> None:
+    """Write one moment's copy, under the same key. It takes its name only once it is checked. This blocks."""
+    try:
+        with NamedTemporaryFile(
+            dir=target.parent, prefix=f"{target.name}.", suffix=".part", delete=False
+        ) as file:
+            partial = Path(file.name)
+            try:
+                _copy(path, key, partial)
+                os.fsync(file.fileno())
+                partial.replace(target)
+            finally:
+                partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise GreenroomError(f"No backup was written to {target}: {error.strerror}.") from error
+    except SQL_ERRORS as error:
+        raise GreenroomError(f"No backup was written to {target}: {error}.") from error
+
+
+def upgrade_backup(path: Path, version: int) -> Path:
+    """Name the copy that is taken before a database of this format is upgraded."""
+    return path.with_name(f"{path.name}.format-{version}.backup")
+
+
+def remove_upgrade_backups(path: Path, taken_before: datetime | None = None) -> None:
+    """Delete those copies, or only the old ones. This blocks."""
+    for backup in path.parent.glob(f"{path.name}.format-*.backup*"):
+        if taken_before is None or backup.stat().st_mtime < taken_before.timestamp():
+            backup.unlink()
+
+
+def damage_in(path: Path, key: str | None) -> str | None:
+    """Give the first fault in a database's structure, if it has one. This blocks."""
+    with closing(connect_now(path, key, "ro")) as connection:
+        verdict = str(connection.execute("PRAGMA quick_check").fetchone()[0])
+    return None if verdict == "ok" else verdict
+
+
+def _copy(path: Path, key: str | None, target: Path) -> None:
+    with closing(connect_now(path, key, "ro")) as source, closing(connect_now(target, key)) as copy:
+        source.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")  # So that the backup is one file.
+    if damage := damage_in(target, key):
+        raise GreenroomError(f"No backup was written, since the database {path} is damaged: {damage}")

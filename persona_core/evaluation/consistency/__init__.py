@@ -1,0 +1,1 @@
+"""Measure how well a character stays in character, beside simpler ways to play it."""

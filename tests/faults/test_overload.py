@@ -1,0 +1,68 @@
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from bot.conversation import lanes
+from bot.conversation.apologies import TOO_BUSY
+from bot.events import Place
+from bot.models.slots import BusyError, FairSlots
+from bot.storage.hostings import Answers
+from tests.conversation.conftest import house  # noqa: F401
+from tests.conversation.scripting import Gate, script
+
+
+async def test_a_freed_slot_goes_to_each_server_in_turn():
+    slots, order = FairSlots(1), []
+
+    async def reply(server):
+        async with slots.of(server):
+            order.append(server)
+            await asyncio.sleep(0)
+
+    await asyncio.gather(*map(reply, "aaaaabbc"))
+    assert "".join(order) == "aabcabaa"
+
+
+async def test_a_wait_that_ends_in_a_timeout_or_is_cancelled_loses_no_slot():
+    slots = FairSlots(1, patience_seconds=0.05)
+
+    async def reply():
+        async with slots.of("a"):
+            return "done"
+
+    async with slots.of("a"):
+        with pytest.raises(BusyError):
+            await reply()
+        granted_too_late = asyncio.create_task(reply())
+        await asyncio.sleep(0)
+    granted_too_late.cancel()
+    await asyncio.wait([granted_too_late])
+    assert await reply() == "done"
+
+
+async def test_a_flooding_server_leaves_room_for_others(monkeypatch):
+    monkeypatch.setattr(lanes, "MAX_IN_ALL", 20)
+    work, taken = lanes.Lanes(max_per_lane=1), {}
+    for server in "abc":
+        for channel in range(50):
+            if work.has_room(place := Place(server, str(channel))):
+                work.add(place, asyncio.Event().wait)
+                taken[server] = taken.get(server, 0) + 1
+    assert taken == {"a": 10, "b": 5, "c": 3}
+    await work.close()
+    assert work.size == 0
+
+
+async def test_members_who_wait_too_long_for_the_model_are_told_once(house, chat_server):  # noqa: F811
+    models = replace(house.theatre.models, slots=FairSlots(1, patience_seconds=0.05))
+    house.conversations = replace(house.theatre, models=models).conversations(house.stage)
+    await house.host("queen-of-hearts", house.court, Answers.ALL)
+    script(chat_server, gate := Gate("Kneel!"))
+    slow = asyncio.create_task(house.say("Hello"))
+    await gate.wait()
+    for member in ("bo", "bo", "cy"):
+        await house.say("Anyone?", house.court, member)
+    gate.opened.set()
+    await slow
+    assert (house.errors(), house.stage.spoken) == ([TOO_BUSY.text], [("garden", "Kneel!")])
