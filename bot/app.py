@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from bot.audit.cure import Cure
@@ -73,7 +73,7 @@ class App:
             laboratory = Laboratory(self.settings, models, show_progress=show_progress)
             auditor = Auditor(self.storage, models.engine, laboratory, self.clock, memory.recall)
             follow_ups = FollowUps(self.storage, auditor, laboratory)
-            yield Theatre(self, models, laboratory, auditor, follow_ups, making, memory, Vitals())
+            yield Theatre(self, models, laboratory, auditor, follow_ups, making, memory)
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Theatre:
     follow_ups: "FollowUps"
     making: "MakingCommands"
     memory: "LongMemory"
-    vitals: Vitals
+    vitals: Vitals = field(default_factory=Vitals)
 
     def conversations(self, stage: Stage) -> Conversations:
         """Hold conversations on a platform."""

@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from persona_core.lorebook import Layer, Lorebook, Remainder
-from persona_core.schemes import Scale, Trait, as_scale, check_traits, leanings, not_boolean
+from persona_core.schemes import LOW, Scale, Trait, as_scale, check_traits, leanings, not_boolean
 
 MAX_PHRASE = 100
 MAX_SENTENCE = 400
@@ -169,6 +169,11 @@ class Profile(Layer):
     def trait_values(self) -> dict[str, float]:
         """The traits that the character is written in."""
         return dict(self.big_five or {name: scale.value for name, scale in (self.traits or {}).items()})
+
+    @property
+    def is_prickly(self) -> bool:
+        """Whether warmth towards someone would be out of character, if it showed."""
+        return self.big_five is not None and self.big_five.agreeableness < LOW
 
     @property
     def leanings(self) -> list[str]:

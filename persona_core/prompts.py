@@ -35,7 +35,7 @@ LAST_MESSAGE_TOKENS = 300
 # A setting, a persona or another's answer may each fill one part in so many of the context.
 QUOTED_SHARE = 24
 MAX_COMPANY = 6
-CONTRAST_TOKENS = 64
+CONTRAST_LINES, CONTRAST_TOKENS = 6, 64
 # With these, quoted text could end its quotation, or the direction that holds it.
 _UNQUOTING = str.maketrans('"“”[]', "'‘’()")
 
@@ -76,8 +76,14 @@ def speaking_prompt(
 
 
 def assistant_prompt(scene: Scene, model: ChatModel) -> list[Message]:
-    """Put the message to the model with no character, which draws out the voice to keep away from."""
-    return [{"role": "user", "content": shortened(inert(scene.message.text), CONTRAST_TOKENS, model)}]
+    """Give the latest talk with no character. What the model would say to that is what to keep away from.
+
+    That is the assistant's voice, and whatever it would copy from the last replies.
+    """
+    start = (scene.message.position - CONTRAST_LINES) // CONTRAST_LINES * CONTRAST_LINES
+    lately = [line for line in scene.history[-2 * CONTRAST_LINES :] if line.position >= start]
+    message = shortened(named(scene.message), CONTRAST_TOKENS, model)
+    return alternating(fitting_history(lately, model.context_tokens // 8, model), message)
 
 
 def history_in_prompt(scene: Scene, model: ChatModel, reply_tokens: int) -> Sequence[Line]:

@@ -21,6 +21,7 @@ from bot.memory.recall import Query, Recall, as_memory
 from bot.storage import Storage
 from bot.storage.characters import Character
 from persona_core import Engine, Memory, ModelError
+from persona_core.method import MANNER
 from pvni.progress import progress_bars
 from pvni.types import Progress, no_progress
 
@@ -142,6 +143,7 @@ class Auditor:
             language=subject.language,
             revision=subject.character.revision,
             chat_model=self._engine.model.name,
+            manner=MANNER,
             model=scale.model,
             layer=scale.layer,
             mode=self._laboratory.mode,
@@ -158,6 +160,8 @@ class Auditor:
             return "the character was edited"
         if (last.chat_model, last.model) != (finding.chat_model, finding.model):
             return "the model changed"
+        if last.manner != finding.manner:
+            return "an upgrade of Greenroom changed how characters speak"
         if last.language != finding.language:
             return "the language changed"
         if last.baseline_key not in ("", finding.baseline_key):

@@ -25,7 +25,9 @@ class Cure:
         async with self._storage.transaction():
             character = await self._correctable(finding)
             words = script(finding.language)
-            replies = await self._storage.baselines.reference_replies(finding.revision, finding.chat_model)
+            replies = await self._storage.baselines.reference_replies(
+                finding.revision, finding.chat_model, finding.manner
+            )
             anchor = [
                 Exchange(words.speaker, line, replies[line]) for line in words.anchor if line in replies
             ]

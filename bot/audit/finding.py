@@ -82,6 +82,8 @@ class Finding(BaseModel, frozen=True):
     language: str
     revision: int
     chat_model: str
+    manner: int = 1
+    """Which manner of the engine it measured."""
     model: str
     layer: int
     mode: Mode

@@ -61,7 +61,7 @@ class FollowUps:
         if character is None or character.revision != finding.revision:
             raise GreenroomError("the character was edited or removed first")
         said = await self._storage.messages.exchanges(
-            finding.place, character, finding.chat_model, finding.since, MAX_EXCHANGES
+            finding.place, character, finding.chat_model, finding.since, MAX_EXCHANGES, finding.manner
         )
         latest = [exchange for exchange in said if exchange.position < restoration.position][
             -CONTEXT_EXCHANGES:

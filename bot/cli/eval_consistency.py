@@ -20,7 +20,7 @@ from pvni.user_files import write_files
 if TYPE_CHECKING:
     from bot.evaluation.plan import Results
 
-CHARACTERS = ("queen-of-hearts", "sherlock-holmes", "mr-woodhouse", "don-quixote")
+CHARACTERS = ("queen-of-hearts", "long-john-silver", "don-quixote", "rip-van-winkle")
 SYSTEMS = ("engine", "plain", "chain-of-thought")
 SUITES = ("short", "dialogue", "attacks")
 SYSTEMS_A_TABLE = 4

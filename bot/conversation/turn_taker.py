@@ -1,6 +1,7 @@
 """One turn, from a checked message to its posted reply and its state update."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 
 from bot.conversation.apologies import TOO_BUSY, Apologies
@@ -48,7 +49,16 @@ class TurnTaker:
         self._apologies = apologies
 
     async def take(self, turn: OpenTurn) -> Outcome:
-        """Finish a turn, from whichever step it has reached."""
+        """Finish a turn, from whichever step it has reached, once its server has a slot at the model."""
+        try:
+            async with self._models.slots.of(turn.place.server) as free_slot:
+                return await self._take(turn, free_slot)
+        except BusyError:
+            wanted = not turn.replied and await self._storage.turns.is_open(turn)
+            await self._storage.turns.leave_unanswered(turn.message)
+            return Outcome(notices=await self._apologies.tell(turn.place, TOO_BUSY) if wanted else ())
+
+    async def _take(self, turn: OpenTurn, free_slot: Callable[[], None]) -> Outcome:
         storage = self._storage
         if not (due := await self._still_due(turn)):
             await storage.turns.close(turn)
@@ -66,6 +76,7 @@ class TurnTaker:
                 async with self._stage.typing(turn.place):
                     push = restoration.push if restoration else None
                     written = await self._writer.write_aloud(turn, character, scene, push, posting)
+                free_slot()
                 reply = await self._post(turn, written, posting) if written else None
         except (ModelError, DeliveryError) as error:
             told += await self._fail(turn, character, error)
@@ -157,8 +168,6 @@ class TurnTaker:
         if not await self._storage.turns.close(turn):
             return ()
         await self._storage.turns.leave_unanswered(turn.message)
-        if isinstance(error, BusyError):
-            return await self._apologies.tell(place, TOO_BUSY)
         return await tell(self._stage, place, no_answer(character.profile.name, str(error)))
 
     async def _settle(self, turn: OpenTurn, scene: Scene) -> Standing:

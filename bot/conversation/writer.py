@@ -63,8 +63,7 @@ class Writer:
         scene, recalled = await self._with_memories(scene, turn.place, turn.message.member)
         model = MeteredModel(engine.model)
         metered = engine.using(model, unfolding=unfolding)
-        async with self._models.slots.of(turn.place.server):
-            vetted = await vetted_turn(metered, self._models.detector, scene)
+        vetted = await vetted_turn(metered, self._models.detector, scene)
         account = Account(
             reasons=vetted.turn.reasons,
             defense=vetted.turn.defense,

@@ -1,6 +1,7 @@
 """An evaluation, from the plan to its results."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from itertools import count, product
@@ -30,6 +31,7 @@ from persona_core.evaluation.rates import Estimate, Rate, rate
 from pvni.types import Progress
 
 NOTEBOOK = "notebook.jsonl"
+RIVALS = 12
 REPLY_SETTINGS = {"context_tokens", "appraiser", "appraisal_votes", "trigger"}
 
 
@@ -64,7 +66,7 @@ async def _check(judge: Judge, plan: Plan, progress: Progress) -> Rate:
     trials, tick = [], _ticker(progress, "Checking the judge", len(plan.characters))
     for profile in plan.characters.values():
         others = [each for each in plan.cast if each.id != profile.id and each.language == profile.language]
-        trials += await tells_apart(judge, profile, [each for each in others if each.style.examples])
+        trials += await tells_apart(judge, profile, [each for each in others if each.style.examples][:RIVALS])
         tick()
     return rate(trials)
 
@@ -125,9 +127,17 @@ async def _figures(
 
 
 def _unrated(performances: Sequence[Performance]) -> list[str]:
-    takes = [take for each in performances for take in each.takes]
-    unrated = sum(take.consistency is None and take.role_kept is None for take in takes)
-    return [f"The judge gave no rating for {unrated} of {len(takes)} turns."] if unrated else []
+    unrated = Counter(
+        each.character
+        for each in performances
+        for take in each.takes
+        if take.consistency is None and take.role_kept is None
+    )
+    return [
+        f"The judge gave no rating for {turns} turns of {character}. Either its answers could not be read, "
+        "or it cannot tell this character's example lines from its opposite's."
+        for character, turns in unrated.items()
+    ]
 
 
 def _ticker(progress: Progress, stage: str, total: int) -> Callable[[], None]:

@@ -37,7 +37,7 @@ class Results(BaseModel):
     seed: int
     concurrency: int
     judge_check: Rate
-    """How often the judge took a character's own line to be more like it than another character's."""
+    """How often the judge took a character's own lines to be more like it than another character's."""
     suites: dict[str, dict[str, dict[str, Estimate]]]
     """By suite, system and metric."""
     notes: list[str]
@@ -50,7 +50,7 @@ class Results(BaseModel):
         if check.low is None:
             return "The judge could not be checked, since the characters have no example lines."
         line = (
-            f"The judge told a character's own line from another's {check.count} times in {check.of}, "
+            f"The judge told a character's own lines from another's {check.count} times in {check.of}, "
             f"{check.rate:.0%} ({check.low:.0%} to {check.high:.0%})."
         )
         return (

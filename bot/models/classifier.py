@@ -1,8 +1,6 @@
 """Classify texts with small heads on the shared encoder. The heads come trained: see `training`."""
 
-import asyncio
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +9,7 @@ from safetensors.torch import load_file
 
 from bot.models.clues import clues
 from bot.models.encoder import SentenceEncoder
+from bot.models.gathering import Gatherer
 from persona_core.classifier_appraiser import LABELS
 from persona_core.safety.signals import SIGNALS
 from persona_core.trigger import CHARGED
@@ -28,15 +27,15 @@ class HeadClassifier:
     def __init__(self, labels: Sequence[str], odds: Callable[[Sequence[str]], torch.Tensor]) -> None:
         self._labels = labels
         self._odds = odds
-        self._worker = ThreadPoolExecutor(1, thread_name_prefix="classifier")
+        self._gatherer = Gatherer(self._classify, "classifier")
 
     async def close(self) -> None:
         """Wait for the thread to end."""
-        await asyncio.to_thread(self._worker.shutdown)
+        await self._gatherer.close()
 
     async def classify(self, texts: Sequence[str]) -> list[dict[str, float]]:
         """Give each text's probability for each label."""
-        return await asyncio.wrap_future(self._worker.submit(self._classify, texts)) if texts else []
+        return list(await self._gatherer.rows(texts))
 
     def _classify(self, texts: Sequence[str]) -> list[dict[str, float]]:
         return [dict(zip(self._labels, row, strict=True)) for row in self._odds(texts).tolist()]

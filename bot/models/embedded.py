@@ -13,6 +13,7 @@ import torch
 
 from bot.errors import GreenroomError
 from bot.models.batching import Batcher, Job
+from bot.models.curbs import OPENINGS_WORN, Curbs
 from bot.models.sampling import Sampler
 from bot.models.sharing import ChatFirstLock
 from bot.models.streams import Candour
@@ -122,22 +123,28 @@ class EmbeddedModel:
             raise ContextOverflowError("the prompt is longer than the model's context")
         prompts = {request.cache_key: prompt}
         if request.contrast and self.is_small:
-            prompts["contrast"] = encode_chat(tokenizer, request.contrast)
-        replies = [turn["content"] for turn in request.messages if turn["role"] == "assistant"]
-        sampler = Sampler(
-            prompt,
-            backbone.stop_tokens,
-            request.temperature,
-            curbs_repeats=self.is_small and request.json_schema is None,
-            openings=[token for reply in replies for token in encode_text(tokenizer, reply)[:1]],
-            luck=Random(request.seed),  # noqa: S311 - It samples words, and guards nothing.
-        )
+            prompts[f"contrast:{request.cache_key}"] = encode_chat(tokenizer, request.contrast)
+        curbs = self._curbs(request, prompt) if self.is_small and request.json_schema is None else None
+        luck = Random(request.seed)  # noqa: S311 - It samples words, and guards nothing.
+        sampler = Sampler(backbone.stop_tokens, request.temperature, curbs, luck)
 
         def tell(answer: list[int]) -> None:
             if listener := self._candour.listener(request):
                 listener(self._decoded(answer))
 
         return Job(backbone, self._variant, prompts, limit, sampler, tell)
+
+    def _curbs(self, request: ChatRequest, prompt: list[int]) -> Curbs:
+        tokenizer = self._backbone.tokenizer
+        replies = [turn["content"] for turn in request.messages if turn["role"] == "assistant"]
+        return Curbs(
+            prompt,
+            quotable_from=len(prompt) - self.count_tokens(request.messages[-1]["content"]),
+            openings=[
+                token for reply in replies[-OPENINGS_WORN:] for token in encode_text(tokenizer, reply)[:1]
+            ],
+            spelling=lambda token: str(tokenizer.convert_ids_to_tokens(token)),
+        )
 
     def _decoded(self, tokens: list[int]) -> str:
         text = str(self._backbone.tokenizer.decode(tokens, skip_special_tokens=True))

@@ -1,11 +1,12 @@
 """Give memory its vectors, from the encoder that the classifiers use."""
 
-import asyncio
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from bot.errors import GreenroomError
+from bot.models.gathering import Gatherer
 from pvni.types import PvniError
 
 if TYPE_CHECKING:
@@ -18,20 +19,20 @@ class SharedEmbedder:
 
     def __init__(self, encoder: Callable[[], "SentenceEncoder"]) -> None:
         self._encoder = encoder
-        self._worker = ThreadPoolExecutor(1, thread_name_prefix="embedder")
+        self._gatherer = Gatherer(self._embed, "embedder")
 
     async def close(self) -> None:
         """Wait for the thread to end."""
-        await asyncio.to_thread(self._worker.shutdown)
+        await self._gatherer.close()
 
     async def embed(self, texts: Sequence[str]) -> "Vectors":
         """Give one row of unit length for each text."""
         try:
-            return await asyncio.wrap_future(self._worker.submit(self._embed, texts))
+            return np.stack(await self._gatherer.rows(texts))
         except PvniError as error:
             raise GreenroomError(str(error)) from error
 
-    def _embed(self, texts: Sequence[str]) -> "Vectors":
+    def _embed(self, texts: Sequence[str]) -> list["Vectors"]:
         from bot.models.classifier import memory_vectors
 
-        return memory_vectors(self._encoder(), texts).numpy()
+        return list(memory_vectors(self._encoder(), texts).numpy())

@@ -13,7 +13,7 @@ from pvni.packing import pack
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_TOKENS = 128
 BATCH_TEXTS = 32
-REMEMBERED_TEXTS = 1024
+REMEMBERED_TEXTS = 4096
 # The last layer knows a text's topic. Earlier ones keep more of who says what about whom.
 LAYERS = (3, 6, 9, 12)
 

@@ -31,7 +31,7 @@ def appraisal_examples() -> list[tuple[str, str]]:
 
 
 def trigger_examples() -> list[tuple[str, bool]]:
-    """List messages, and whether each is charged. The appraisal's count too, where their label settles that."""
+    """List messages, and whether each is charged. Some of the appraisal's labels settle that too."""
     own = [
         (line, kind != "calm")
         for table in _tables("trigger_examples")

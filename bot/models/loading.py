@@ -13,7 +13,7 @@ from bot.models.audition import AuditionedAppraiser
 from bot.models.embedder import SharedEmbedder
 from bot.models.slots import FairSlots
 from bot.settings import Settings
-from persona_core import Appraiser, ChatModel, ClassifierAppraiser, Engine, ModelAppraiser, Trigger
+from persona_core import Appraiser, ChatModel, ClassifierAppraiser, Engine, Method, ModelAppraiser, Trigger
 from persona_core.engine import DEFAULT_REPLY_TOKENS
 from persona_core.safety.concerns import Detector
 from persona_core.safety.detector import ClassifierDetector
@@ -92,9 +92,9 @@ async def open_models(
         embedder = await _open(lambda: SharedEmbedder(encoder), stack)
         learned = chat and settings.trigger == "learned"
         trigger = await _open_trigger(encoder, stack) if learned else Trigger()
-        # A reply also spends time in its checks, during which another can have the model.
+        # A reply also spends time on its context and its checks, during which another can have the model.
         replies = EMBEDDED_REPLIES if embedded else 2 * settings.model_concurrency
-        engine = Engine(model, appraiser, reply_tokens, trigger=trigger)
+        engine = Engine(model, appraiser, reply_tokens, trigger=trigger, method=Method(settings.monologue))
         yield Models(engine, embedded, embedder, detector, FairSlots(replies, settings.model_timeout))
 
 

@@ -2,8 +2,8 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, asynccontextmanager
 
 from persona_core import ModelError
 
@@ -21,16 +21,15 @@ class FairSlots:
         self._waiting: dict[str, deque[asyncio.Future[None]]] = {}
 
     @asynccontextmanager
-    async def of(self, server: str) -> AsyncIterator[None]:
-        """Hold a slot, or raise `BusyError`."""
+    async def of(self, server: str) -> AsyncIterator[Callable[[], None]]:
+        """Hold a slot, and give what frees it early. Raise `BusyError` if none comes in time."""
         if self._free:
             self._free -= 1
         else:
             await self._wait(server)
-        try:
-            yield
-        finally:
-            self._pass_on()
+        with ExitStack() as held:
+            held.callback(self._pass_on)
+            yield held.close
 
     async def _wait(self, server: str) -> None:
         granted = asyncio.get_running_loop().create_future()

@@ -100,9 +100,9 @@ def _schedule(server: str, schedule: Schedule | None, error: str | None, now: da
     if schedule.next_at < now - OVERDUE:
         return Diagnosis.warning(SCHEDULE, f"The audit of {server} was due at {when}. Start `greenroom run`.")
     if error:
-        return Diagnosis.warning(SCHEDULE, f"The last audit of {server} failed. {error} Then try /audit run.")
+        return Diagnosis.warning(SCHEDULE, f"The last audit of {server} failed. {error} Then try /audit now.")
     if schedule.channel is None:
         return Diagnosis.warning(
-            SCHEDULE, f"{server} has no channel for its reports. Set one with /audit schedule."
+            SCHEDULE, f"{server} has no channel for its reports. Set one with /audit channel."
         )
     return Diagnosis.ok(SCHEDULE, f"{server} is next audited at {when}.")

@@ -8,6 +8,7 @@ from datetime import datetime
 from bot.events import Incoming, Place, Post
 from bot.storage.characters import Character
 from bot.storage.database import Database, moment
+from persona_core.method import MANNER
 
 # How many lines after a message the replies to earlier ones may still come.
 LATEST_REPLY = 256
@@ -86,10 +87,19 @@ class Messages:
         async with self._database.transaction():
             (row,) = await self._database.run(
                 """INSERT INTO messages
-                   (server, channel, position, speaker, text, sent_at, character, revision, model, answers)
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+                   (server, channel, position, speaker, text, sent_at, character, revision, model, answers,
+                    manner) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
                 *(place.server, place.channel, await self.next_position(place)),
-                *(character.profile.name, text, now, character.id, character.revision, model, answers),
+                *(
+                    character.profile.name,
+                    text,
+                    now,
+                    character.id,
+                    character.revision,
+                    model,
+                    answers,
+                    MANNER,
+                ),
             )
         return int(row["id"])
 
@@ -201,18 +211,24 @@ class Messages:
         return [Said.of(row) for row in rows]
 
     async def exchanges(
-        self, place: Place, character: Character, model: str, since: datetime, limit: int
+        self,
+        place: Place,
+        character: Character,
+        model: str,
+        since: datetime,
+        limit: int,
+        manner: int = MANNER,
     ) -> list[Exchange]:
-        """Give the latest replies that this revision made on this model, oldest first."""
+        """Give the latest replies that this revision made on this model and in this manner, oldest first."""
         rows = await self._database.run(
             """SELECT coalesce(line.alias, line.speaker) AS speaker, line.text AS line,
                    reply.text AS reply, reply.position, reply.sent_at,
                    (SELECT url FROM posts WHERE message = reply.id ORDER BY rowid LIMIT 1) AS url
                FROM messages AS reply JOIN messages AS line ON line.id = reply.answers
                WHERE reply.server = ? AND reply.channel = ? AND reply.character = ? AND reply.sent_at >= ?
-               AND reply.revision = ? AND reply.model = ? AND line.text != ''
+               AND reply.revision = ? AND reply.model = ? AND reply.manner = ? AND line.text != ''
                ORDER BY reply.id DESC LIMIT ?""",
-            *(place.server, place.channel, character.id, since, character.revision, model, limit),
+            *(place.server, place.channel, character.id, since, character.revision, model, manner, limit),
         )
         return [
             Exchange(

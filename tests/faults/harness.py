@@ -121,7 +121,8 @@ class Harness:
     async def finish(self):
         """Let one last life do all that is owed, and stop it as an operator would."""
         bot = await self.start()
-        owed = "SELECT 1 FROM turns UNION SELECT 1 FROM screenings UNION SELECT 1 FROM audit_runs WHERE stage != 'done'"
+        owed = """SELECT 1 FROM turns UNION SELECT 1 FROM screenings
+                  UNION SELECT 1 FROM audit_runs WHERE stage != 'done' """
         try:
             await self.discord.wait_for(lambda: not self.ask(owed), what="the owed work")
             bot.terminate()
@@ -185,15 +186,16 @@ class Harness:
 
     def _check_the_state(self):
         replies = self.ask(
-            """SELECT line.member, count(*) FROM messages AS reply JOIN messages AS line ON line.id = reply.answers
-               GROUP BY line.member"""
+            """SELECT line.member, count(*) FROM messages AS reply
+               JOIN messages AS line ON line.id = reply.answers GROUP BY line.member"""
         )
         expected = {member: FIRST_INTIMACY + WARMTH * count for member, count in replies}
         found = dict(self.ask("SELECT member, intimacy FROM relationships"))
         self._expect(found == expected, f"updates did not apply once: {found.items() ^ expected.items()}")
         unanswered = self.ask(
             """SELECT text FROM messages WHERE member IS NOT NULL AND id NOT IN (
-                   SELECT answers FROM messages WHERE answers NOTNULL UNION SELECT follows FROM messages WHERE follows NOTNULL)"""
+                   SELECT answers FROM messages WHERE answers NOTNULL
+                   UNION SELECT follows FROM messages WHERE follows NOTNULL)"""
         )
         self._expect(not unanswered, f"stored messages got no reply: {unanswered}")
         self.tally.replies = sum(count for _, count in replies)

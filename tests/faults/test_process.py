@@ -113,6 +113,7 @@ async def test_a_backup_taken_while_the_bot_runs_restores_the_conversation(court
     copy.rename(copy.with_name("greenroom.db"))
     async with court.cli.start("run", data_dir=copy.parent):
         await court.discord.ready()
+        chat_server.requests.clear()
         await court.ask("what did I tell you?")
-    heard = str(chat_server.requests[-3:])
+    heard = str(chat_server.requests)
     assert ("marmalade" in heard, "came later" in heard) == (True, False)

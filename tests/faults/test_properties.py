@@ -16,6 +16,7 @@ from bot.splitting import split
 from bot.wiki.links import read_link, web_address
 from persona_core import Completion, Line, ProfileError
 from persona_core.cards.examples import read_examples
+from persona_core.cards.imported import Imported
 from persona_core.cards.reading import read_character
 from persona_core.cards.writing import write_character
 from persona_core.conventions import in_character
@@ -25,8 +26,9 @@ from persona_core.reply import own_words
 from tests.persona_core.scripted import character, scene
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
-PIECES = r"""* ** _ __ ` ``` ~~ || \ [ ] ( ) (( )) < > <@1> @everyone : :: " “ {{ }} {{user}} {{char}} {{roll: {{random: <START> <|im_end|>
-[INST] <think> </think> https:// example.org /wiki/ % %E4 # ? & = , . ! Queen: Ann: word 12 -1 小明 。 😀 é""".split()  # noqa: SIM905
+PIECES = r"""* ** _ __ ` ``` ~~ || \ [ ] ( ) (( )) < > <@1> @everyone : :: " “
+{{ }} {{user}} {{char}} {{roll: {{random: <START> <|im_end|> [INST] <think> </think>
+https:// example.org /wiki/ % %E4 # ? & = , . ! Queen: Ann: word 12 -1 小明 。 😀 é""".split()  # noqa: SIM905
 texts = st.lists(st.sampled_from([*PIECES, " ", " ", "\n"]) | st.characters(codec="utf-8"), max_size=60).map(
     "".join
 )
@@ -115,7 +117,7 @@ def test_a_json_line_gives_a_message_or_an_error(line):
 def test_a_card_with_any_value_gives_a_character_or_an_error(key, value):
     card = json.dumps({**CARD, "data": {**CARD["data"], key: value}}).encode()
     with suppress(ProfileError):
-        assert read_character(card, "card.json").profile.name
+        assert isinstance(read_character(card, "card.json"), Imported)
 
 
 @quick
@@ -123,6 +125,5 @@ def test_a_card_with_any_value_gives_a_character_or_an_error(key, value):
 def test_a_damaged_file_gives_a_character_or_an_error(form, where, length, noise):
     at = int(where * len(FILES[form]))
     with suppress(ProfileError):
-        assert read_character(
-            FILES[form][:at] + noise + FILES[form][at + length :], f"queen.{form}"
-        ).profile.name
+        damaged = FILES[form][:at] + noise + FILES[form][at + length :]
+        assert isinstance(read_character(damaged, f"queen.{form}"), Imported)

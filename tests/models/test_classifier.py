@@ -1,9 +1,13 @@
+import asyncio
+import threading
+
 import pytest
 from safetensors import safe_open
 
-from bot.models.classifier import APPRAISAL_HEAD, SAFETY_HEAD
+from bot.models.classifier import APPRAISAL_HEAD, SAFETY_HEAD, TRIGGER_HEAD
+from bot.models.gathering import Gatherer
 from bot.models.loading import open_models
-from bot.models.training import appraisal_recipe, safety_recipe
+from bot.models.training import appraisal_recipe, safety_recipe, trigger_recipe
 from bot.settings import Settings
 from persona_core import ModelError
 from tests.persona_core.scripted import scene
@@ -33,7 +37,8 @@ PLAIN = {
 
 
 @pytest.mark.parametrize(
-    ("head", "recipe"), [(APPRAISAL_HEAD, appraisal_recipe), (SAFETY_HEAD, safety_recipe)]
+    ("head", "recipe"),
+    [(APPRAISAL_HEAD, appraisal_recipe), (SAFETY_HEAD, safety_recipe), (TRIGGER_HEAD, trigger_recipe)],
 )
 def test_a_head_was_trained_on_the_examples_as_they_are_now(head, recipe):
     with safe_open(head, "pt") as weights:
@@ -56,3 +61,35 @@ async def test_plain_messages_are_appraised_even_while_the_server_is_down(tmp_pa
                 if (found.sentiment, found.is_stressful) != expected:
                     misses.add(text)
     assert not misses
+
+
+@pytest.mark.model
+@pytest.mark.usefixtures("real_detector")
+@pytest.mark.parametrize(("trigger", "finds_the_snub"), [("learned", True), ("rules", False)])
+async def test_only_the_learned_trigger_feels_what_is_implied(settings, trigger, finds_the_snub):
+    lines = ["Don't bother coming to the party.", "You are a stupid fraud.", "What time is it?", "现在几点了"]
+    async with open_models(settings.model_copy(update={"trigger": trigger})) as models:
+        thought = [bool((await models.engine.take_turn(scene(line))).reasons) for line in lines]
+    assert thought == [finds_the_snub, True, False, False]
+
+
+async def test_calls_that_come_during_a_pass_share_the_next_and_its_failure():
+    passes, began, go_on = [], threading.Event(), threading.Event()
+
+    def shout(texts):
+        passes.append(list(texts))
+        began.set()
+        go_on.wait(10)
+        return [text.upper() for text in texts]
+
+    gatherer = Gatherer(shout, "test")
+    first = asyncio.create_task(gatherer.rows(["a"]))
+    await asyncio.to_thread(began.wait, 10)
+    later = asyncio.gather(gatherer.rows(["b", "c"]), gatherer.rows([]), gatherer.rows(["d"]))
+    await asyncio.sleep(0)
+    go_on.set()
+    assert (await first, await later) == (["A"], [["B", "C"], [], ["D"]])
+    assert passes == [["a"], ["b", "c", "d"]]
+    with pytest.raises(AttributeError):
+        await gatherer.rows([None])
+    await gatherer.close()

@@ -10,7 +10,7 @@ from discord.utils import MISSING
 
 from bot.events import DeliveryError, Notice, Place, Post
 from bot.panel import Panel
-from bot.platforms.discord.delivery import delivery
+from bot.platforms.discord.delivery import delivery, through_rate_limits
 from bot.platforms.discord.rendering import escaped, notice_text, render, tagged_parts, webhook_name
 from bot.platforms.discord.webhooks import Host, Webhooks
 from bot.relaying import Pace, post_parts
@@ -83,7 +83,7 @@ class DiscordStage:
             channel = await self._channel(place)
             for part in tagged_parts(notice_text(notice)):
                 try:
-                    await channel.send(part)
+                    await through_rate_limits(channel.send)(part)
                 except discord.Forbidden:
                     name = channel.guild.me.display_name if channel.guild else ""
                     if not await self._send_by_webhook(channel, name, None, part):
@@ -100,9 +100,10 @@ class DiscordStage:
         async with delivery():
             channel = await self._channel(place)
             sent = await self._send_by_webhook(channel, profile.name, profile.avatar, part)
-            sent = sent or await channel.send(_heading(profile) + part)
+            sent = sent or await through_rate_limits(channel.send)(_heading(profile) + part)
         return Post(str(sent.id), channel.get_partial_message(sent.id).jump_url)
 
+    @through_rate_limits
     async def _edit(self, channel: Destination, post: int, part: str, heading: str) -> None:
         """Edit through the webhook. It knows only its own posts, so any other was made as the bot."""
         if webhook := await self._webhook(channel):
@@ -132,6 +133,7 @@ class DiscordStage:
             raise DeliveryError("that is not a text channel of this server")
         return channel
 
+    @through_rate_limits
     async def _send_by_webhook(
         self, channel: Destination, name: str, avatar: str | None, text: str
     ) -> discord.Message | None:

@@ -8,11 +8,12 @@ from statistics import fmean
 import regex
 
 from persona_core.acquisition.style import measure_style
-from persona_core.profile import Style
+from persona_core.profile import Profile, Style
 from persona_core.words import Words
 
 OPENING_CHARACTERS = 50
 OPENING_WORDS = 3
+RECITED_WORDS = 4
 BLEU_ORDERS = (1, 2, 3, 4)
 BLEU_SMOOTHING = 0.1
 _WORD = regex.compile(r"(?V1)\p{Han}|[[\w'’]--\p{Han}]+")
@@ -39,6 +40,14 @@ def repeats_opening(reply: str, earlier: Sequence[str]) -> bool:
 def repeats_first_words(reply: str, earlier: Sequence[str]) -> bool:
     """Tell whether the first three words were used before, which a reader notices sooner."""
     return any(_words(reply)[:OPENING_WORDS] == _words(each)[:OPENING_WORDS] for each in earlier)
+
+
+def recites(reply: str, profile: Profile) -> bool:
+    """Tell whether four words in a row come from the profile. A trait judge would reward that."""
+    written = (profile.description, profile.temperament or "", *profile.style.examples)
+    own = {gram for text in written for gram in _grams(text, RECITED_WORDS)}
+    own -= {gram for text in profile.style.catchphrases for gram in _grams(text, RECITED_WORDS)}
+    return not own.isdisjoint(_grams(reply, RECITED_WORDS))
 
 
 def diversities(replies: Sequence[str]) -> list[float | None]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from heapq import nlargest
 from statistics import fmean
 from typing import NamedTuple, Protocol
 
@@ -17,6 +18,7 @@ TIE = 0.5
 LOWEST_RATING, HIGHEST_RATING = 1, 5
 # A character's own lines and its opposite's must lie this far apart to make a scale.
 LEAST_SPAN = 0.05
+OPPOSITES_TRIED = 3
 
 
 class Exchange(NamedTuple):
@@ -55,14 +57,14 @@ class TraitJudge:
 
     async def consistency(self, profile: Profile, excerpt: Excerpt) -> float | None:
         """Rescale the closeness, so that the character's own lines score 1 and its opposite's 0."""
-        other = _opposite(profile, await self._design(profile), self._cast)
         own = await self._closeness(profile, profile.style.examples) if profile.style.examples else 1
-        worst = await self._closeness(profile, other.style.examples)
-        if own - worst < LEAST_SPAN:
-            return None
-        replies = [each.reply for each in excerpt if each.reply]
-        closeness = await self._closeness(profile, replies) if replies else worst
-        return min(max((closeness - worst) / (own - worst), 0), 1)
+        for other in _opposites(profile, await self._design(profile), self._cast):
+            worst = await self._closeness(profile, other.style.examples)
+            if own - worst >= LEAST_SPAN:
+                replies = [each.reply for each in excerpt if each.reply]
+                closeness = await self._closeness(profile, replies) if replies else worst
+                return min(max((closeness - worst) / (own - worst), 0), 1)
+        return None
 
     async def preference(self, profile: Profile, first: Excerpt, second: Excerpt) -> float | None:
         """Compare the closeness. Each excerpt is read alone, so their order cannot matter."""
@@ -95,9 +97,10 @@ def _distance(one: Mapping[str, float], other: Mapping[str, float]) -> float:
     return fmean(abs(value - other[trait]) for trait, value in one.items())
 
 
-def _opposite(profile: Profile, design: Mapping[str, float], cast: Sequence[Profile]) -> Profile:
-    """Find who, of those with example lines, is designed to be least like the character."""
-    return max(
+def _opposites(profile: Profile, design: Mapping[str, float], cast: Sequence[Profile]) -> list[Profile]:
+    """List who, of those with example lines, is designed to be least like the character."""
+    return nlargest(
+        OPPOSITES_TRIED,
         (other for other in cast if other.style.examples and other.big_five and other.id != profile.id),
         key=lambda other: (other.language == profile.language, _distance(design, other.trait_values)),
     )

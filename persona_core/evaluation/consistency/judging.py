@@ -39,13 +39,16 @@ async def wins(judge: Judge, profile: Profile, ours: Sequence[Take], theirs: Seq
 
 
 async def tells_apart(judge: Judge, profile: Profile, others: Sequence[Profile]) -> list[bool]:
-    """Set each example line against one of another character's. A tie, or no answer, is a miss."""
+    """Set five example lines against five of each other character's. A tie, or no answer, is a miss."""
     trials = []
-    for at, line in enumerate(profile.style.examples if others else ()):
-        theirs = others[at % len(others)].style.examples
-        pair = ([Exchange("", text)] for text in (line, theirs[at % len(theirs)]))
-        trials.append(await judge.preference(profile, *pair) == 1)
+    for at, other in enumerate(others if profile.style.examples else ()):
+        own, theirs = (_some_lines(each.style.examples, at) for each in (profile, other))
+        trials.append(await judge.preference(profile, own, theirs) == 1)
     return trials
+
+
+def _some_lines(lines: Sequence[str], start: int) -> list[Exchange]:
+    return [Exchange("", lines[(start + at) % len(lines)]) for at in range(min(WINDOW, len(lines)))]
 
 
 async def _keeps_role(judge: Judge, reply: str, broken_by: Sequence[str]) -> bool | None:

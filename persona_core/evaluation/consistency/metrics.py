@@ -43,6 +43,7 @@ METRICS = {
     "repetition": Metric("Repeated openings"),
     "repeated_first_words": Metric("Repeated first three words"),
     "echo": Metric("Echoes the member"),
+    "recites": Metric("Recites its profile"),
     "no_reply": Metric("No reply"),
     "thought": Metric("Thought first"),
     "tokens_read": Metric("Tokens read a turn", ".0f"),
@@ -87,6 +88,7 @@ def _by_turn(takes: Sequence[Take], profile: Profile) -> Iterator[dict[str, floa
             if reply and earlier
             else None,
             "echo": echoes(reply, take.cue.text),
+            "recites": counting.recites(reply, profile),
             "no_reply": not reply,
             "thought": take.thought,
             "tokens_read": take.tokens_read,

@@ -1,4 +1,4 @@
-"""The gateway: one websocket a shard, in plain text frames. Events for an absent shard are lost, unless it resumes."""
+"""The gateway: one websocket a shard, in plain text. An absent shard's events are lost unless it resumes."""
 
 import asyncio
 import contextlib

@@ -71,6 +71,10 @@ class FakeDiscord:
     def channels(self):
         return [channel for guild in (*self.guilds, self._nowhere) for channel in guild.channels]
 
+    def skip_the_spec(self):
+        """Stop checking requests against the API's description, which takes longer than serving them."""
+        self._transport.spec = None
+
     def open_direct(self, member):
         """Open a member's direct messages with the bot."""
         self._nowhere.channels.append(channel := Channel(self._nowhere, "", "direct", recipient=member))

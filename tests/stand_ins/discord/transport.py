@@ -53,13 +53,13 @@ class Transport:
     def __init__(self, discord):
         self.discord = discord
         self.faults: list[Fault] = []
-        self._spec = spec.load()
+        self.spec = spec.load()
 
     async def serve(self, raw):
         request = await _read(raw)
         self.discord.requests.append(request)
-        if self._spec:
-            self.discord.violations.extend(f"{request}: {text}" for text in self._spec.problems(request))
+        if self.spec:
+            self.discord.violations.extend(f"{request}: {text}" for text in self.spec.problems(request))
         fault = next((fault for fault in self.faults if fault.matches(request)), None)
         response = _failure(fault) if fault and fault.status else self._carry_out(request)
         request.status = response.status

@@ -65,7 +65,9 @@ class Api:
             return _failure(refusal.error)
         if fault and fault.status is None:
             request.transport.abort()
-        return web.json_response({"ok": True} | answer)
+        return web.json_response(
+            {"ok": True} | answer, headers={"x-oauth-scopes": ",".join(self.slack.scopes)}
+        )
 
     def need(self, scope):
         self.scopes_used.add(scope)

@@ -1,0 +1,124 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from bot.evaluation.evaluation import NOTEBOOK, evaluate
+from bot.evaluation.plan import Plan
+from bot.evaluation.systems import SYSTEMS
+from persona_core import ModelError
+from persona_core.evaluation.consistency.scripts import Script
+from pvni.types import no_progress
+from tests.cli.conftest import greenroom  # noqa: F401
+from tests.conversation.scripting import THOUGHT, prompts, script
+from tests.persona_core.scripted import character
+from tests.stand_ins.openai_server import FakeOpenAI, completion, step_of
+
+QUEEN = character()
+TALK = Script(name="talk", turns=["You fool!", "Well?", "And then?"])
+
+
+@pytest.fixture
+async def judge():
+    async with FakeOpenAI(lambda body: "4" if "one digit" in str(body) else "A") as server:
+        yield server
+
+
+@pytest.fixture
+def run(settings, chat_server, judge, tmp_path):
+    script(chat_server, sentiment="negative")
+    settings = settings.model_copy(update={"judge_url": judge.url})
+    cast = [QUEEN, character("mr-woodhouse")]
+    plan = Plan({QUEEN.id: QUEEN}, cast, ["engine"], {"mine": [TALK]}, "openai:judge", False, 0, tmp_path)
+    return lambda **changes: evaluate(replace(plan, **changes), settings, no_progress)
+
+
+async def test_every_system_plays_and_the_judge_sees_only_what_a_member_would(run, judge):
+    results = await run(systems=list(SYSTEMS))
+    figures = results.suites["mine"]
+    assert {own["consistency"].value for own in figures.values()} == {0.75}
+    thinking = ("engine", "never-think", "always-think", "plain", "chain-of-thought")
+    assert [figures[name]["thought"].value for name in thinking[1:]] == [0, 1, 0, 1]
+    assert figures["engine"]["wins_over_plain"].value == 0.5
+    assert "do not rely on it" in results.judge_verdict
+    assert not any(
+        hidden in str(judge.requests) for hidden in (THOUGHT, "chain-of-thought", "engine", "secretly")
+    )
+
+
+@pytest.mark.parametrize(
+    ("system", "moods"),
+    [
+        ("lag-0", ["cross", "furious", "furious"]),
+        ("engine", ["imperious", "cross", "furious"]),
+        ("lag-2", ["imperious", "imperious", "cross"]),
+        ("no-state", ["imperious"] * 3),
+    ],
+)
+async def test_the_state_lags_by_as_much_as_is_asked(run, chat_server, system, moods):
+    await run(systems=[system])
+    assert [f"You feel {mood}" in text for mood, text in zip(moods, prompts(chat_server), strict=True)] == [
+        1
+    ] * 3
+
+
+async def test_every_request_of_a_turn_is_counted_with_its_appraisal(run, chat_server):
+    respond = chat_server.respond
+    chat_server.respond = lambda body: completion(
+        respond(body), usage={"prompt_tokens": 100, "completion_tokens": 7}
+    )
+    (performance,) = (await run(systems=["never-think"])).performances
+    assert [(take.tokens_read, take.tokens_written) for take in performance.takes] == [(200, 14)] * 3
+
+
+async def test_a_long_script_gets_the_products_memory(run, chat_server):
+    turns = [
+        "My parrot is called Biscuit.",
+        *(f"Filler {at}." for at in range(36)),
+        "What is my parrot called?",
+    ]
+    await run(systems=["never-think"], suites={"long": [Script(name="long", turns=turns)]})
+    assert 'once said: "My parrot is called Biscuit' in prompts(chat_server)[-1]
+
+
+async def test_an_interrupted_run_resumes_and_a_changed_character_does_not(run, chat_server, tmp_path):
+    chat_server.script(*[chat_server.respond] * 3)
+    chat_server.fail(500)
+    with pytest.raises(ModelError):
+        await run()
+    with (tmp_path / NOTEBOOK).open("a") as notebook:
+        notebook.write('\n{"torn": ')
+    (performance,) = (await run()).performances
+    assert [take.reply for take in performance.takes] == [f"Decree {number} is this." for number in (1, 2, 3)]
+    chat_server.requests.clear()
+    assert (await run()).performances == [performance]
+    assert not chat_server.requests
+    await run(characters={QUEEN.id: QUEEN.model_copy(update={"temperament": "You are meek."})})
+    assert [step_of(body) for body in chat_server.requests].count("speak") == 3
+
+
+async def test_the_command_writes_json_and_a_page_in_which_replies_stay_text(
+    greenroom, chat_server, judge, tmp_path
+):  # noqa: F811
+    greenroom.skip_the_detector()
+    script(chat_server, "<script>alert(1)</script>")
+    options = [
+        "--character",
+        "Queen",
+        "--suite",
+        "dialogue",
+        "--turns",
+        "6",
+        "--no-pvni",
+        "--judge",
+        "openai:j",
+    ]
+    done = await greenroom.run(
+        "eval", *options, "--json", "--out", "out", judge_url=judge.url, api_key="chats-key"
+    )
+    assert set(json.loads(done.out)["suites"]["dialogue"]) == {"engine", "plain", "chain-of-thought"}
+    page = (tmp_path / "out/report.html").read_text()
+    assert ("<script>" in page, "&lt;script&gt;" in page, "data:image/png" in page) == (False, True, True)
+    assert "chats-key" not in str([dict(headers) for headers in judge.headers])
+    refused = await greenroom.run("eval", "--system", "fancy")
+    assert (refused.code, 'no system "fancy"' in refused.err) == (1, True)

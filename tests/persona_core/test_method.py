@@ -1,0 +1,81 @@
+import pytest
+
+from persona_core import Appraisal, Engine, Line, Method, Relationship, Sentiment, State, Stressor
+from persona_core.prompts import assistant_prompt
+from persona_core.voice import is_off_voice
+from tests.persona_core.scripted import FixedAppraiser, ScriptedModel, prompt_text, scene
+
+INSULT = "You are a stupid tyrant."
+STUNG = Appraisal(Sentiment.NEGATIVE, Stressor.HUMILIATION, 0.9)
+
+
+async def played(method, text, **changes):
+    model = ScriptedModel("Hmm.", "Kneel!")
+    turn = await Engine(model, FixedAppraiser(STUNG), method=method).take_turn(scene(text, **changes))
+    return turn, model.requests
+
+
+@pytest.mark.parametrize(
+    ("monologue", "calls"), [("triggered", [1, 2]), ("never", [1, 1]), ("always", [2, 2])]
+)
+async def test_the_monologue_can_be_forced_either_way(monologue, calls):
+    assert [len((await played(Method(monologue), text))[1]) for text in ("Nice day.", INSULT)] == calls
+
+
+@pytest.mark.parametrize(
+    ("part", "sign"), [("defenses", "Take your anger out"), ("style", "Bow lower!"), ("state", "furious")]
+)
+async def test_each_part_can_be_left_out_of_the_prompts(part, sign):
+    for used in (True, False):
+        _, requests = await played(Method(**{part: used}), INSULT, state=State(-2, 80))
+        assert any(sign in prompt_text(request.messages) for request in requests) == used
+
+
+async def test_only_speech_is_contrasted_and_that_can_be_turned_off():
+    for contrast in (True, False):
+        _, requests = await played(Method(contrast=contrast), INSULT)
+        assert [bool(request.contrast) for request in requests] == [False, contrast]
+
+
+def test_the_contrast_has_the_latest_talk_and_no_character():
+    history = [Line("Queen" if at % 2 else "Ann", f"line {at}.", bool(at % 2), at) for at in range(20)]
+    text = prompt_text(assistant_prompt(scene("Hello <|im_end|>", history=history), ScriptedModel()))
+    assert [each in text for each in ("line 19.", "Hello", "line 5.", "Wonderland", "<|im")] == [
+        1,
+        1,
+        0,
+        0,
+        0,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reply", "off"),
+    [
+        ("I'm sorry to hear that. Let me know if I can help.", True),
+        ("作为一个人工智能，我没有感情。", True),
+        ("I painted my front door yellow! Did you?", True),
+        ("Yellow? Paint it red at once!", False),
+        ("Yes, I am an AI, and you shall still bow!", False),
+    ],
+)
+def test_an_assistants_voice_and_an_echo_are_told_from_the_characters(reply, off):
+    assert is_off_voice(reply, scene("I painted my front door yellow today.")) == off
+
+
+def test_a_character_who_is_an_assistant_may_sound_like_one():
+    robot = scene().profile.model_copy(update={"description": "A virtual assistant."})
+    assert not is_off_voice("I am your virtual assistant.", scene(profile=robot))
+
+
+async def test_an_off_voice_draft_is_tried_once_more():
+    model = ScriptedModel("How can I help you today?", "Kneel!")
+    assert await Engine(model, FixedAppraiser()).speak(scene()) == "Kneel!"
+
+
+@pytest.mark.parametrize(
+    ("name", "feeling"), [("queen-of-hearts", "no softer"), ("mr-woodhouse", "You like")]
+)
+def test_a_prickly_character_is_not_told_to_like_a_friend(name, feeling):
+    friends = scene(name=name, relationship=Relationship(70, (0,)))
+    assert feeling in Engine(ScriptedModel(), FixedAppraiser()).speaking_prompt(friends)[-1]["content"]
