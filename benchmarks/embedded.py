@@ -107,7 +107,7 @@ class Bench:
         written = sum(each.tokens[1] for each in await asyncio.gather(*map(self.model.complete, together)))
         at_once = written / (perf_counter() - start)
         print(
-            f"Eight channels: {at_once:.1f} tokens/s against {one_by_one:.1f}, {at_once / one_by_one:.1f} times"
+            f"Eight at once: {at_once:.1f} tok/s against {one_by_one:.1f}, {at_once / one_by_one:.1f} times"
         )
 
     async def beside_an_audit(self) -> None:

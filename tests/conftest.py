@@ -7,6 +7,8 @@ import pytest
 
 from bot.models import loading
 from bot.settings import PREFIX, Settings
+from tests.cli.process import Greenroom
+from tests.conversation.scripting import script
 from tests.stand_ins.detector import ScriptedDetector, by_rules
 from tests.stand_ins.embedder import WordEmbedder
 from tests.stand_ins.openai_server import FakeOpenAI
@@ -79,3 +81,9 @@ def settings(tmp_path, chat_server):
         model_retries=0,
         drain_seconds=0,
     )
+
+
+@pytest.fixture
+def greenroom(tmp_path, chat_server):
+    script(chat_server)
+    return Greenroom(tmp_path, base_url=chat_server.url, model="stand-in", appraiser="model", model_retries=0)

@@ -9,7 +9,6 @@ from bot.evaluation.systems import SYSTEMS
 from persona_core import ModelError
 from persona_core.evaluation.consistency.scripts import Script
 from pvni.types import no_progress
-from tests.cli.conftest import greenroom  # noqa: F401
 from tests.conversation.scripting import THOUGHT, prompts, script
 from tests.persona_core.scripted import character
 from tests.stand_ins.openai_server import FakeOpenAI, completion, step_of
@@ -99,7 +98,7 @@ async def test_an_interrupted_run_resumes_and_a_changed_character_does_not(run, 
 
 async def test_the_command_writes_json_and_a_page_in_which_replies_stay_text(
     greenroom, chat_server, judge, tmp_path
-):  # noqa: F811
+):
     greenroom.skip_the_detector()
     script(chat_server, "<script>alert(1)</script>")
     options = [

@@ -13,7 +13,6 @@ import aiohttp
 import pytest
 
 from bot.conversation.apologies import CANNOT_STORE
-from tests.cli.conftest import greenroom  # noqa: F401
 from tests.conversation.scripting import Gate, script
 from tests.stand_ins.discord import FakeDiscord
 
@@ -21,7 +20,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's s
 
 
 @pytest.fixture
-async def court(greenroom):  # noqa: F811
+async def court(greenroom):
     """A running bot, whose Queen has met Ann."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

@@ -11,7 +11,6 @@ from bot.storage.backup import back_up, upgrade_backup
 from bot.storage.connection import format_of
 from bot.storage.database import open_database
 from bot.storage.encryption import encrypt_database
-from tests.cli.conftest import greenroom  # noqa: F401
 
 ADD = "INSERT INTO disclosures VALUES ('server', ?, 0)"
 
@@ -68,7 +67,7 @@ async def test_encrypting_leaves_no_plain_copy_from_an_upgrade(settings, monkeyp
     assert not any(b"marmalade" in file.read_bytes() for file in settings.data_dir.iterdir())
 
 
-async def test_the_command_refuses_to_copy_nothing_or_onto_the_database(greenroom):  # noqa: F811
+async def test_the_command_refuses_to_copy_nothing_or_onto_the_database(greenroom):
     assert "nothing to back up" in (await greenroom.run("backup", "copy.db")).err
     async with open_database(greenroom.settings["data_dir"] / "greenroom.db"):
         pass

@@ -15,7 +15,6 @@ from bot.platforms.discord.link import Link
 from bot.platforms.slack.checks import check_slack
 from bot.settings import Settings
 from bot.storage.hostings import Answers, Hosting
-from tests.cli.conftest import greenroom  # noqa: F401
 from tests.pvni.tiny import make_backbone, make_tokenizer
 from tests.stand_ins.discord import FakeDiscord
 from tests.stand_ins.slack import FakeSlack
@@ -108,7 +107,7 @@ async def test_the_models_are_checked_without_loading_them(settings, chat_server
 
 
 @pytest.mark.parametrize("json_flag", [[], ["--json"]])
-async def test_a_failure_is_the_exit_status_too(greenroom, json_flag):  # noqa: F811
+async def test_a_failure_is_the_exit_status_too(greenroom, json_flag):
     done = await greenroom.run("doctor", *json_flag, context_tokens="many")
     assert (done.code, "CONTEXT_TOKENS" in done.out, done.err.strip()) == (
         1,

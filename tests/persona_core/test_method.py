@@ -23,7 +23,8 @@ async def test_the_monologue_can_be_forced_either_way(monologue, calls):
 
 
 @pytest.mark.parametrize(
-    ("part", "sign"), [("defenses", "Take your anger out"), ("style", "Bow lower!"), ("state", "furious")]
+    ("part", "sign"),
+    [("defenses", "Take your anger out"), ("style", "Bow lower!"), ("state", "feel furious")],
 )
 async def test_each_part_can_be_left_out_of_the_prompts(part, sign):
     for used in (True, False):

@@ -83,7 +83,7 @@ class DiscordStage:
             channel = await self._channel(place)
             for part in tagged_parts(notice_text(notice)):
                 try:
-                    await through_rate_limits(channel.send)(part)
+                    await _send(channel, part)
                 except discord.Forbidden:
                     name = channel.guild.me.display_name if channel.guild else ""
                     if not await self._send_by_webhook(channel, name, None, part):
@@ -100,7 +100,7 @@ class DiscordStage:
         async with delivery():
             channel = await self._channel(place)
             sent = await self._send_by_webhook(channel, profile.name, profile.avatar, part)
-            sent = sent or await through_rate_limits(channel.send)(_heading(profile) + part)
+            sent = sent or await _send(channel, _heading(profile) + part)
         return Post(str(sent.id), channel.get_partial_message(sent.id).jump_url)
 
     @through_rate_limits
@@ -157,6 +157,11 @@ class DiscordStage:
                     raise
                 self.webhooks.abandon(host, webhook)
         return None
+
+
+@through_rate_limits
+async def _send(channel: Destination, text: str) -> discord.Message:
+    return await channel.send(text)
 
 
 def _host(channel: Destination) -> Host | None:
