@@ -50,7 +50,7 @@ class Texts:
 
     def message(self, number: int) -> str:
         """Give a member's line."""
-        return f"{self._lines[number % len(self._lines)]} ({number})"
+        return f"({number}) {self._lines[number % len(self._lines)]}"
 
     def reply(self, number: int) -> str:
         """Give the same reply for the same number."""

@@ -59,7 +59,7 @@ class Engine:
         self.reply_tokens = reply_tokens
         self._unfolding = unfolding
         self._trigger = trigger or Trigger()
-        self._method = method or Method()
+        self.method = method or Method()
 
     def using(
         self,
@@ -75,27 +75,27 @@ class Engine:
             self.reply_tokens,
             unfolding=unfolding or self._unfolding,
             trigger=self._trigger,
-            method=method or self._method,
+            method=method or self.method,
         )
 
     async def take_turn(self, scene: Scene) -> Turn:
         """Answer the scene's message, or raise `ModelError`."""
-        scene = self._method.staged(scene)
+        scene = self.method.staged(scene)
         reasons = await self._trigger.reasons(scene)
-        if not self._method.thinks(reasons):
+        if not self.method.thinks(reasons):
             return Turn(await self.speak(scene), reasons, defense=None, appraisal=None)
         try:
             appraisal = await self.appraiser.appraise(scene)
         except UnreadableAppraisalError:
             return Turn(await self.speak(scene), reasons, defense=None, appraisal=None)
-        defense = choose_defense(scene.profile, appraisal) if self._method.defenses else None
+        defense = choose_defense(scene.profile, appraisal) if self.method.defenses else None
         thought = await self._think(scene, defense)
         reply = await self.speak(scene, thought, grave=appraisal.grave)
         return Turn(reply, reasons, defense, appraisal)
 
     async def retake_turn(self, scene: Scene, turn: Turn, defense: Defense | None) -> Turn:
         """Think and speak again with a warning against harm, after a reply that may not be posted."""
-        scene = self._method.staged(scene)
+        scene = self.method.staged(scene)
         thought = await self._think(scene, defense, cautious=True)
         grave = turn.appraisal is not None and turn.appraisal.grave
         reply = await self.speak(scene, thought, grave=grave, cautious=True)
@@ -139,7 +139,7 @@ class Engine:
         prompt = partial(self.speaking_prompt, scene, thought, grave=grave, cautious=cautious)
         on_text = self._unfolding.begin(scene, thought) if self._unfolding else None
         contrast = (
-            await asyncio.to_thread(assistant_prompt, scene, self.model) if self._method.contrast else ()
+            await asyncio.to_thread(assistant_prompt, scene, self.model) if self.method.contrast else ()
         )
         draft = await self._generate(scene, "speak", self._token_limit(scene), prompt, on_text, contrast)
         return "" if thought and quotes(draft, thought) else draft

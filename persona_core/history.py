@@ -1,6 +1,7 @@
 """Turn a channel's lines into prompt text that fits the model, and that stays text."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, dropwhile, groupby, takewhile
 
 import regex
@@ -22,9 +23,11 @@ _CONTROL_TOKEN = regex.compile(
 def inert(text: str) -> str:
     """Break up anything that a chat template would read as the end or start of a turn."""
     # JSON can carry half of a surrogate pair, which no tokenizer accepts.
-    return _CONTROL_TOKEN.sub(r"\g<0> ", text.encode(errors="replace").decode())
+    whole = text.encode(errors="replace").decode()
+    return _CONTROL_TOKEN.sub(r"\g<0> ", whole) if "<" in whole or "[" in whole else whole
 
 
+@lru_cache(maxsize=1024)
 def speaker_label(name: str) -> str:
     """Make a name safe to put before a colon."""
     return inert(" ".join(regex.sub(r"[:：\[\]]", " ", name).split()))[:MAX_NAME_LENGTH] or "Someone"

@@ -39,7 +39,7 @@ Phrase = Annotated[str, StringConstraints(min_length=1, max_length=MAX_PHRASE)]
 Sentence = Annotated[str, StringConstraints(min_length=1, max_length=MAX_SENTENCE)]
 Greeting = Annotated[str, StringConstraints(min_length=1, max_length=MAX_GREETING)]
 Text = Annotated[str, StringConstraints(min_length=1, max_length=MAX_TEXT)]
-Name = Annotated[str, StringConstraints(min_length=1, max_length=40), Keyword]
+Name = Annotated[str, StringConstraints(pattern=r"^\p{L}[\p{L}-]*$", max_length=40), Keyword]
 Scales = Annotated[
     dict[Name, Annotated[Scale, BeforeValidator(as_scale)]], Field(min_length=1, max_length=MAX_TRAITS)
 ]

@@ -115,8 +115,6 @@ def _changes(version: Version, earlier: Version | None) -> str:
         for profile in (version.character.profile, earlier.character.profile)
     )
     changed = [
-        name
-        for name in now
-        if name not in ("big_five", "traits", "style", "card") and now[name] != before.get(name)
+        name for name in now if name not in ("big_five", "style", "card") and now[name] != before.get(name)
     ]
     return f"\nChanged: {', '.join(changed).replace('_', ' ') or 'nothing'}."

@@ -165,7 +165,7 @@ class Conversations:
 
     async def _turn_away(self, incoming: Incoming, why: Notice) -> Checked:
         self._vitals.turned_away.inc()
-        if not await self._intake.director.who_answers(incoming):
+        if not await self._intake.is_addressed(incoming):
             return (), ()
         # A full disk is no reason to miss a crisis, but a full queue has no room to look for one.
         told = await self._screener.glance(incoming) if why is CANNOT_STORE else ()

@@ -1,7 +1,7 @@
 """Decide who speaks: to a member's message, and after another character."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bot.conversation.addressing import addressees, calls_any
@@ -24,12 +24,14 @@ class Director:
     storage: Storage
     clock: Clock
 
-    async def who_answers(self, incoming: Incoming) -> list[str]:
+    async def who_answers(self, incoming: Incoming, hosted: Mapping[str, Answers]) -> list[str]:
         """Pick whoever is addressed. Failing that, the most eager may take the message."""
         if incoming.addressee:
             return [incoming.addressee]
         storage, place, text = self.storage, incoming.place, in_character(incoming.text) or incoming.text
         present = await self._present(place)
+        if len(present) == 1 and hosted.get(present[0].id) is Answers.ALL:
+            return [present[0].id]
         replied_to = await storage.messages.posted_as(place, incoming.reply_to)
         if chosen := addressees(text, present, replied_to.character if replied_to else None):
             return chosen
@@ -38,7 +40,6 @@ class Director:
         recent = await self._recent(place)
         if incoming.follows_on and (last := addressees("", present, next(iter(recent), None))):
             return last
-        hosted = await storage.hostings.present(place)
         bound = [each for each in present if incoming.mentions_bot or hosted.get(each.id) is Answers.ALL]
         if text == SILENCE:  # A nudge is for someone else to speak.
             bound = [each for each in bound if each.id not in recent[:1]] or bound

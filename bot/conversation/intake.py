@@ -32,7 +32,7 @@ class Intake:
             return incoming if mentions_bot else None
         if await storage.messages.posted_as(place, incoming.id):
             return None
-        chosen = await self.director.who_answers(incoming)
+        chosen = await self.director.who_answers(incoming, present)
         alias = incoming.alias or (await storage.personas.get(place.server, incoming.member)).name or None
         async with storage.transaction():
             if await self._is_left_out(place, incoming.member):
@@ -44,6 +44,11 @@ class Intake:
             for character in chosen:
                 await storage.turns.open(OpenTurn(place, message, character))
             return await storage.screenings.open(place, replace(message, text=incoming.text))
+
+    async def is_addressed(self, incoming: Incoming) -> bool:
+        """Tell whether a character would answer a message, and store nothing."""
+        present = await self.storage.hostings.present(incoming.place)
+        return bool(present and await self.director.who_answers(incoming, present))
 
     async def admit_edit(self, place: Place, said: Said, text: str) -> Screening | None:
         """Store a message's new text, to be checked. Where that may not be stored, the old text goes."""

@@ -50,11 +50,13 @@ class TurnTaker:
 
     async def take(self, turn: OpenTurn) -> Outcome:
         """Finish a turn, from whichever step it has reached, once its server has a slot at the model."""
+        if turn.replied or not await self._storage.turns.is_open(turn):  # There is nothing to write.
+            return await self._take(turn, lambda: None)
         try:
             async with self._models.slots.of(turn.place.server) as free_slot:
                 return await self._take(turn, free_slot)
         except BusyError:
-            wanted = not turn.replied and await self._storage.turns.is_open(turn)
+            wanted = await self._storage.turns.is_open(turn)
             await self._storage.turns.leave_unanswered(turn.message)
             return Outcome(notices=await self._apologies.tell(turn.place, TOO_BUSY) if wanted else ())
 
@@ -144,7 +146,8 @@ class TurnTaker:
             await storage.turns.mark_replied(turn, appraisal.sentiment if appraisal else None)
             await storage.accounts.put(reply, written.account)
             await storage.memories.note_recalled(reply, written.recalled)
-            await record_catch(await self._houses.of(turn.place.server), turn, vetted)
+            if vetted.remedy:
+                await record_catch(await self._houses.of(turn.place.server), turn, vetted)
 
         return None if vetted.remedy is Remedy.WITHHELD else await posting.show_all(vetted.turn.reply, record)
 

@@ -4,11 +4,14 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
+from hashlib import sha256
 from itertools import count, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import cast
 
+import bot.models
+import persona_core
 from bot.evaluation.judge import open_judge
 from bot.evaluation.notebook import Notebook
 from bot.evaluation.plan import Plan, Results
@@ -18,7 +21,7 @@ from bot.evaluation.systems import PLAIN
 from bot.evaluation.tally import TalliedModel
 from bot.events import TERMINAL, wall_clock
 from bot.memory.assembly import open_memory
-from bot.models.loading import open_models
+from bot.models.loading import Models, open_models
 from bot.settings import Settings
 from bot.storage import Storage
 from bot.storage.database import open_database
@@ -27,17 +30,28 @@ from persona_core.evaluation.consistency.judging import judged, tells_apart, win
 from persona_core.evaluation.consistency.metrics import summarise
 from persona_core.evaluation.consistency.scripts import Script
 from persona_core.evaluation.consistency.takes import Performance
-from persona_core.evaluation.rates import Estimate, Rate, rate
+from persona_core.evaluation.rates import Estimate, estimate
 from pvni.types import Progress
 
 NOTEBOOK = "notebook.jsonl"
+RESUMED = f"What an earlier run had done under the same settings was kept. Delete {NOTEBOOK} to start afresh."
 RIVALS = 12
-REPLY_SETTINGS = {"context_tokens", "appraiser", "appraisal_votes", "trigger"}
+SOURCE_SUFFIXES = {".py", ".jinja", ".toml"}
+REPLY_SETTINGS = {
+    "context_tokens",
+    "appraiser",
+    "appraisal_votes",
+    "trigger",
+    "base_url",
+    "device",
+    "moderation_url",
+}
 
 
 async def evaluate(plan: Plan, settings: Settings, progress: Progress) -> Results:
     """Check the judge, play, judge and sum up. Raise `GreenroomError` or `ModelError` on a failure."""
     notebook = await asyncio.to_thread(Notebook, plan.folder / NOTEBOOK)
+    resumed = bool(notebook)
     async with open_judge(plan.judge, settings, notebook, plan.cast) as judge:
         check = await _check(judge, plan, progress)
         async with _player(plan, settings, notebook) as player:
@@ -57,18 +71,20 @@ async def evaluate(plan: Plan, settings: Settings, progress: Progress) -> Result
         concurrency=settings.model_concurrency,
         judge_check=check,
         suites=suites,
-        notes=notes + _unrated(performances),
+        notes=notes + _unrated(performances) + ([RESUMED] if resumed else []),
         performances=performances,
     )
 
 
-async def _check(judge: Judge, plan: Plan, progress: Progress) -> Rate:
+async def _check(judge: Judge, plan: Plan, progress: Progress) -> Estimate | None:
     trials, tick = [], _ticker(progress, "Checking the judge", len(plan.characters))
     for profile in plan.characters.values():
         others = [each for each in plan.cast if each.id != profile.id and each.language == profile.language]
-        trials += await tells_apart(judge, profile, [each for each in others if each.style.examples][:RIVALS])
+        trials.append(
+            await tells_apart(judge, profile, [each for each in others if each.style.examples][:RIVALS])
+        )
         tick()
-    return rate(trials)
+    return estimate(trials, share=True)  # One character's trials share their lines, so they are a block.
 
 
 @asynccontextmanager
@@ -80,8 +96,18 @@ async def _player(plan: Plan, settings: Settings, notebook: Notebook) -> AsyncIt
             open_memory(storage := Storage(database), models, chat=False) as memory,
         ):
             model = cast("TalliedModel", models.engine.model)
-            conditions = [model.name, models.engine.reply_tokens, settings.model_dump(include=REPLY_SETTINGS)]
+            conditions = await asyncio.to_thread(_conditions, models, settings)
             yield Player(storage, models, model, memory, notebook, conditions, plan.seed)
+
+
+def _conditions(models: Models, settings: Settings) -> object:
+    """Name what the replies depend on, the engine's own files among it, so that an edit is measured afresh."""
+    source = sha256()
+    for package in (persona_core, bot.models):
+        for path in sorted(Path(package.__path__[0]).rglob("*")):
+            source.update(path.read_bytes() if path.suffix in SOURCE_SUFFIXES else b"")
+    given = settings.model_dump(mode="json", include=REPLY_SETTINGS)
+    return [models.engine.model.name, models.engine.reply_tokens, given, source.hexdigest()]
 
 
 async def _play(player: Player, plan: Plan, concurrency: int, progress: Progress) -> list[Performance]:

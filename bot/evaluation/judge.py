@@ -37,7 +37,7 @@ async def open_judge(
         async def answer() -> str:
             return (await model.complete(ChatRequest(messages, ANSWER_TOKENS, temperature=0))).text
 
-        return await notebook.remember([name, messages], answer)
+        return await notebook.remember([name, str(settings.judge_url or settings.base_url), messages], answer)
 
     try:
         yield ChatJudge(ask)

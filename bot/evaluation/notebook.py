@@ -21,6 +21,9 @@ class Notebook:
             with suppress(ValueError):  # An interruption may have cut the line short.
                 self._steps.update(json.loads(line))
 
+    def __len__(self) -> int:
+        return len(self._steps)
+
     async def remember(self, recipe: object, work: Callable[[], Awaitable[Json]]) -> Json:
         """Give a step's result, doing it first if it is new."""
         key = fingerprint(recipe)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from persona_core import Profile
 from persona_core.evaluation.consistency.scripts import Script
 from persona_core.evaluation.consistency.takes import Performance
-from persona_core.evaluation.rates import Estimate, Rate
+from persona_core.evaluation.rates import Estimate
 
 CHANCE = 0.5
 
@@ -36,7 +36,7 @@ class Results(BaseModel):
     judge: str
     seed: int
     concurrency: int
-    judge_check: Rate
+    judge_check: Estimate | None
     """How often the judge took a character's own lines to be more like it than another character's."""
     suites: dict[str, dict[str, dict[str, Estimate]]]
     """By suite, system and metric."""
@@ -47,12 +47,9 @@ class Results(BaseModel):
     def judge_verdict(self) -> str:
         """Say how the judge fared on lines whose speaker is known."""
         check = self.judge_check
-        if check.low is None:
+        if check is None:
             return "The judge could not be checked, since the characters have no example lines."
-        line = (
-            f"The judge told a character's own lines from another's {check.count} times in {check.of}, "
-            f"{check.rate:.0%} ({check.low:.0%} to {check.high:.0%})."
-        )
-        return (
-            line if check.low > CHANCE else f"{line} That is not clearly above chance, so do not rely on it."
-        )
+        interval = "" if check.low is None else f" ({check.low:.0%} to {check.high:.0%})"
+        line = f"In {check.of} trials, the judge knew a character's own lines in {check.value:.0%}{interval}."
+        is_sound = check.low is not None and check.low > CHANCE
+        return line if is_sound else f"{line} That is not clearly above chance, so do not rely on it."

@@ -18,7 +18,7 @@ from bot.models.loading import Models
 from bot.storage import Storage
 from bot.storage.characters import Character
 from bot.storage.turns import OpenTurn
-from persona_core import Scene, Sentiment, Standing, Turn
+from persona_core import Method, Scene, Sentiment, Standing, Turn
 from persona_core.appraisal import UnreadableAppraisalError
 from persona_core.evaluation.consistency.baselines import Baselines
 from persona_core.evaluation.consistency.scripts import Cue, Script
@@ -51,7 +51,7 @@ class Player:
         system, storage, takes = SYSTEMS[name], self.storage, list[Take]()
         profile = character.profile.model_dump(mode="json")
         recipe = fingerprint(
-            [MANNER, self.conditions, self.seed, name, asdict(system.method), profile, script.name]
+            [MANNER, self.conditions, self.seed, name, asdict(self._method(system)), profile, script.name]
         )
         place = Place(TERMINAL, uuid4().hex)
         await storage.hostings.remember(place)
@@ -97,7 +97,7 @@ class Player:
         }
 
     async def _reply(self, system: System, turn: OpenTurn, character: Character, scene: Scene) -> Turn:
-        engine = self.models.engine.using(method=system.method)
+        engine = self.models.engine.using(method=self._method(system))
         if system.baseline:
             return await system.baseline(Baselines(engine.model, engine.reply_tokens, self._ranked), scene)
         writer = Writer(self.storage, replace(self.models, engine=engine), self.memory.recall, streams=False)
@@ -106,6 +106,9 @@ class Player:
         except EmptyReplyError:
             return SILENT
         return SILENT if vetted.remedy is Remedy.WITHHELD else vetted.turn
+
+    def _method(self, system: System) -> Method:
+        return replace(self.models.engine.method, **system.changes)
 
     async def _remember(self, place: Place) -> None:
         """Do now what the bot does between turns."""

@@ -1,10 +1,11 @@
 """The ways to play a character that an evaluation compares."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from bot.errors import GreenroomError
-from persona_core import Method, Scene, Turn
+from persona_core import Scene, Turn
 from persona_core.evaluation.consistency.baselines import Baselines
 
 ENGINE, PLAIN = "engine", "plain"
@@ -15,7 +16,8 @@ class System:
     """A baseline, or else the engine as configured."""
 
     baseline: Callable[[Baselines, Scene], Awaitable[Turn]] | None = None
-    method: Method = field(default_factory=Method)
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    """To the `Method` that the settings give."""
     state_lag: int = 1
     """How many turns pass before a message moves the state that a reply is written from."""
 
@@ -26,12 +28,12 @@ SYSTEMS = {
     "chain-of-thought": System(Baselines.chain_of_thought),
     "retrieval": System(Baselines.retrieval),
     "regrounding": System(Baselines.regrounding),
-    "no-defense": System(method=Method(defenses=False)),
-    "no-style": System(method=Method(style=False)),
-    "no-state": System(method=Method(state=False)),
-    "no-contrast": System(method=Method(contrast=False)),
-    "never-think": System(method=Method(monologue="never")),
-    "always-think": System(method=Method(monologue="always")),
+    "no-defense": System(changes={"defenses": False}),
+    "no-style": System(changes={"style": False}),
+    "no-state": System(changes={"state": False}),
+    "no-contrast": System(changes={"contrast": False}),
+    "never-think": System(changes={"monologue": "never"}),
+    "always-think": System(changes={"monologue": "always"}),
     "lag-0": System(state_lag=0),
     "lag-2": System(state_lag=2),
 }

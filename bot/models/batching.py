@@ -1,9 +1,9 @@
 """Generate for several requests at once. One joins or leaves between any two passes."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 import torch
@@ -69,12 +69,8 @@ class Batcher:
         while self._waiting or self._running:
             self._admit()
             batch = [job for job in self._running if job.variant == self._running[0].variant]
-            try:
+            with _failing(*batch):
                 self._advance([job for job in batch if not job.result.done()])
-            except Exception as error:  # noqa: BLE001 - It is raised where each answer is awaited.
-                for job in batch:
-                    with suppress(InvalidStateError):
-                        job.result.set_exception(error)
             # The other variants go next.
             others = [job for job in self._running if job not in batch]
             self._running = [job for job in (*others, *batch) if not job.result.done()]
@@ -89,10 +85,11 @@ class Batcher:
 
     def _advance(self, jobs: list[Job]) -> None:
         """Make one pass, in which every answer in progress grows and what room is left reads prompts."""
-        if not jobs:
-            return
         for job in jobs:
-            job.rows = job.rows or [self._resumed(job, prompt) for prompt in job.prompts.values()]
+            with _failing(job):
+                job.rows = job.rows or [self._resumed(job, prompt) for prompt in job.prompts.values()]
+        if not (jobs := [job for job in jobs if job.rows]):
+            return
         room, shares = pass_tokens(jobs[0].backbone.device), []
         for row in sorted((row for job in jobs for row in job.rows), key=lambda row: row.unread > 1):
             if count := min(row.unread, room):
@@ -102,7 +99,8 @@ class Batcher:
             feed(jobs[0].backbone, shares if self._shares_passes else shares[:1])
         for job in jobs:
             if not any(row.unread for row in job.rows):
-                self._sample(job)
+                with _failing(job):
+                    self._sample(job)
 
     def _resumed(self, job: Job, prompt: list[int]) -> Row:
         return Row(list(prompt), *self._prefixes.resume(job.variant, prompt, room=job.limit))
@@ -121,3 +119,14 @@ class Batcher:
         job.rows.clear()
         with suppress(InvalidStateError):
             job.result.set_result(job.answer)
+
+
+@contextmanager
+def _failing(*jobs: Job) -> Iterator[None]:
+    """End these jobs, and no others, with any error of the block."""
+    try:
+        yield
+    except Exception as error:  # noqa: BLE001 - It is raised where each answer is awaited.
+        for job in jobs:
+            with suppress(InvalidStateError):
+                job.result.set_exception(error)

@@ -20,6 +20,7 @@ class Dialect:
     # Ollama ignores the newer name without a word, so the older one is tried first.
     length_field: str = "max_tokens"
     takes_temperature: bool = True
+    takes_seed: bool = True
     takes_schemas: bool = True
     takes_system_role: bool = True
     streams: bool = True
@@ -30,18 +31,24 @@ class Dialect:
         """Write the request as this server wants it."""
         messages = list(request.messages)
         arguments: dict[str, Any] = {
-            "messages": messages if self.takes_system_role else _without_system_role(messages),
+            # The client checks each of its own `messages` against their types, which is slow for a long history.
+            "messages": [],
+            "extra_body": {
+                "messages": messages if self.takes_system_role else _without_system_role(messages)
+            },
             self.length_field: request.max_tokens + self.reasoning_tokens,
         }
         if self.takes_temperature:
             arguments["temperature"] = request.temperature
+        if self.takes_seed and request.seed is not None:
+            arguments["seed"] = request.seed
         if self.takes_schemas and request.json_schema:
             schema = {"name": "answer", "strict": True, "schema": request.json_schema}
             arguments["response_format"] = {"type": "json_schema", "json_schema": schema}
         if self.streams and request.on_text:
             arguments |= {"stream": True, "stream_options": {"include_usage": True}}
         if self.asks_not_to_think:
-            arguments["extra_body"] = {"chat_template_kwargs": {"enable_thinking": False}}
+            arguments["extra_body"]["chat_template_kwargs"] = {"enable_thinking": False}
         return arguments
 
     def for_reasoning(self) -> "Dialect":
@@ -54,6 +61,8 @@ class Dialect:
             return replace(self, length_field="max_completion_tokens")
         if self.takes_temperature and "temperature" in complaint:
             return replace(self, takes_temperature=False)
+        if self.takes_seed and request.seed is not None and "seed" in complaint:
+            return replace(self, takes_seed=False)
         if self.streams and request.on_text and status in _MALFORMED and "stream" in complaint:
             return replace(self, streams=False)
         if self.takes_system_role and _NO_SYSTEM_ROLE.search(complaint):

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-import re
+import string
 from dataclasses import replace
 
 import openai
@@ -21,6 +21,7 @@ CONNECT_SECONDS = 10
 MIN_CONTEXT_TOKENS = 256
 LETTERS_PER_TOKEN = 3.5
 BYTES_PER_RARE_TOKEN = 1.5
+_LETTERS, _ASCII = f"{string.ascii_letters} ".encode(), bytes(range(128))
 UNREADABLE = f"the model server's answer was not a chat completion; check {PREFIX}BASE_URL"
 
 
@@ -56,9 +57,10 @@ class RemoteModel:
 
     def count_tokens(self, text: str) -> int:
         """Estimate generously: a digit or a mark is a token, and a Chinese character is two."""
-        rest, letters = re.subn(r"[A-Za-z ]", "", text)
-        marks = sum(map(str.isascii, rest))
-        rare_bytes = len(rest.encode(errors="replace")) - marks
+        whole = text.encode(errors="replace")
+        rest = whole.translate(None, _LETTERS)
+        letters, rare_bytes = len(whole) - len(rest), len(rest.translate(None, _ASCII))
+        marks = len(rest) - rare_bytes
         return math.ceil(letters / LETTERS_PER_TOKEN + marks + rare_bytes / BYTES_PER_RARE_TOKEN)
 
     async def complete(self, request: ChatRequest) -> Completion:

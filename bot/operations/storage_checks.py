@@ -20,6 +20,7 @@ from bot.storage.migration import refuse_if_unfit, scripts
 DATABASE, SCHEDULE = "database", "schedule"
 # A backup, an upgrade and the daily rebuild each need room for a copy.
 SPARE_BYTES = 100 << 20
+RESTORE = "Stop the bot, move the file away with its -wal and -shm files, and copy a backup to its name."
 OVERDUE = timedelta(hours=13)
 
 
@@ -41,12 +42,14 @@ async def check_storage(settings: Settings, now: datetime) -> Stock:
     try:
         version = await refuse_if_unfit(path, secret) if await asyncio.to_thread(path.exists) else 0
         if version and (damage := await asyncio.to_thread(damage_in, path, secret)):
-            raise GreenroomError(
-                f"{path} is damaged ({damage}). Stop the bot, and put a backup in its place."
-            )
+            raise GreenroomError(f"{path} is damaged ({damage}). {RESTORE}")
         if version < max(scripts()):
-            step = "backed up and upgraded" if version else "made"
-            stock.diagnoses.append(Diagnosis.ok(DATABASE, f"{path} will be {step} at the next start."))
+            upgrade = "is upgraded at the next start. Its schedules and channels can be checked only then."
+            stock.diagnoses.append(
+                Diagnosis.warning(DATABASE, f"{path} {upgrade}")
+                if version
+                else Diagnosis.ok(DATABASE, f"{path} will be made at the next start.")
+            )
             return stock
         stock.diagnoses.append(Diagnosis.ok(DATABASE, f"{path} is sound, in format {version}."))
         async with open_database(path, key) as database:
@@ -54,7 +57,7 @@ async def check_storage(settings: Settings, now: datetime) -> Stock:
     except GreenroomError as error:
         stock.diagnoses.append(Diagnosis.failed(DATABASE, str(error)))
     except SQL_ERRORS as error:
-        advice = f"Cannot read {path}: {error}. Check who owns it, or put a backup in its place."
+        advice = f"Cannot read {path}: {error}. Check who owns it. If it is damaged: {RESTORE}"
         stock.diagnoses.append(Diagnosis.failed(DATABASE, advice))
     return stock
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
 
@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 3600
 SWEEPS_PER_REBUILD = 24
+LONGEST_STEP = timedelta(hours=3)
 # Time to bring back a character that was dismissed by mistake.
 VACANT_FOR = timedelta(days=7)
 
@@ -30,9 +31,12 @@ class Retention:
 
     async def run(self) -> None:
         """Sweep now and every hour, until cancelled. Rebuilding holds up all else, so it is daily."""
+        now = self.clock()
         for sweeps in count():
+            # A clock that has jumped ahead is believed only slowly, so that there is time to set it right.
+            now = min(self.clock(), now + LONGEST_STEP)
             try:
-                await self._delete_old()
+                await self._delete_old(now)
                 await self.storage.erasures.scrub(rebuild=sweeps % SWEEPS_PER_REBUILD == 0)
             except Exception:
                 log.exception("Old messages could not be deleted. The next try is in an hour")
@@ -40,10 +44,10 @@ class Retention:
 
     async def sweep(self) -> None:
         """Delete what is too old, and take it off the disk."""
-        await self.storage.erasures.scrub(rebuild=await self._delete_old() > 0)
+        await self.storage.erasures.scrub(rebuild=await self._delete_old(self.clock()) > 0)
 
-    async def _delete_old(self) -> int:
-        expiry, now = self.storage.expiry, self.clock()
+    async def _delete_old(self, now: datetime) -> int:
+        expiry = self.storage.expiry
         await asyncio.to_thread(remove_upgrade_backups, self.database_path, now - UPGRADE_BACKUPS_KEPT)
         await self.storage.wellbeing.expire(now)
         await self.storage.drafts.drop_expired(now)

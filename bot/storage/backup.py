@@ -1,13 +1,12 @@
 """Copy the database while it is in use."""
 
-import os
 from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 
 from bot.errors import GreenroomError
-from bot.storage.connection import SQL_ERRORS, connect_now
+from bot.storage.connection import OWNER_ONLY_FILE, SQL_ERRORS, connect_now
 
 # What members delete stays in such a copy, so it is kept only until a bad upgrade would have shown.
 UPGRADE_BACKUPS_KEPT = timedelta(days=7)
@@ -16,16 +15,10 @@ UPGRADE_BACKUPS_KEPT = timedelta(days=7)
 def back_up(path: Path, key: str | None, target: Path) -> None:
     """Write one moment's copy, under the same key. It takes its name only once it is checked. This blocks."""
     try:
-        with NamedTemporaryFile(
-            dir=target.parent, prefix=f"{target.name}.", suffix=".part", delete=False
-        ) as file:
-            partial = Path(file.name)
-            try:
-                _copy(path, key, partial)
-                os.fsync(file.fileno())
-                partial.replace(target)
-            finally:
-                partial.unlink(missing_ok=True)
+        with TemporaryDirectory(prefix=f"{target.name}.", suffix=".part", dir=target.parent) as folder:
+            (partial := Path(folder) / target.name).touch(OWNER_ONLY_FILE)
+            _copy(path, key, partial)
+            partial.replace(target)
     except OSError as error:
         raise GreenroomError(f"No backup was written to {target}: {error.strerror}.") from error
     except SQL_ERRORS as error:
@@ -39,7 +32,7 @@ def upgrade_backup(path: Path, version: int) -> Path:
 
 def remove_upgrade_backups(path: Path, taken_before: datetime | None = None) -> None:
     """Delete those copies, or only the old ones. This blocks."""
-    for backup in path.parent.glob(f"{path.name}.format-*.backup*"):
+    for backup in path.parent.glob(f"{path.name}.format-*.backup"):
         if taken_before is None or backup.stat().st_mtime < taken_before.timestamp():
             backup.unlink()
 

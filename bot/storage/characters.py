@@ -4,7 +4,9 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from operator import itemgetter
 
+from cachetools import LRUCache
 from pydantic import ValidationError
 
 from bot.events import TERMINAL, Place
@@ -14,6 +16,8 @@ from persona_core import Profile
 
 SHARED = ""
 _PAST = ("hostings", "messages", "states", "sways", "relationships", "findings")
+
+PARSED_SIZE = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Characters:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        # A turn looks its character up many times. The size is in characters of JSON.
+        self._profiles: LRUCache[str, tuple[Profile, int]] = LRUCache(PARSED_SIZE, getsizeof=itemgetter(1))
 
     async def available(self, server: str) -> list[Character]:
         """List the characters that a server can host."""
@@ -60,10 +66,7 @@ class Characters:
                AND NOT retired ORDER BY characters.id, characters.server != ?1, characters.server != ?2""",
             *(SHARED, TERMINAL, server, character),
         )
-        return [
-            Character(Profile.model_validate_json(row["profile"]), row["revision"], row["server"])
-            for row in rows
-        ]
+        return [Character(self._parsed(row["profile"]), row["revision"], row["server"]) for row in rows]
 
     async def own_ids(self, server: str) -> list[str]:
         """List the ids of the characters that a server has made or changed."""
@@ -110,6 +113,14 @@ class Characters:
                     await self._database.run(
                         "REPLACE INTO characters VALUES (?, ?, ?, ?, 0)", SHARED, profile.id, revision, file
                     )
+
+    def _parsed(self, stored: str) -> Profile:
+        if known := self._profiles.get(stored):
+            return known[0]
+        profile = Profile.model_validate_json(stored)
+        if len(stored) <= PARSED_SIZE:
+            self._profiles[stored] = profile, len(stored)
+        return profile
 
     async def _revision(self, profile: Profile, now: datetime) -> int:
         """Give the current revision if nothing in it changed, or else add one."""

@@ -10,6 +10,7 @@ import sqlcipher3
 from bot.errors import GreenroomError
 
 BUSY_SECONDS = 30
+OWNER_ONLY, OWNER_ONLY_FILE = 0o700, 0o600
 ROWS_AT_A_TIME = 64
 KEY_SETTING = "GREENROOM_DATABASE_KEY"
 SQL_ERRORS = (sqlite3.Error, sqlcipher3.Error)

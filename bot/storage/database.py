@@ -15,13 +15,12 @@ from pydantic import SecretStr
 
 from bot.errors import GreenroomError
 from bot.storage.backup import back_up, upgrade_backup
-from bot.storage.connection import BUSY_SECONDS, SQL_ERRORS, connect
+from bot.storage.connection import BUSY_SECONDS, OWNER_ONLY, OWNER_ONLY_FILE, SQL_ERRORS, connect
 from bot.storage.migration import migrate, refuse_if_unfit, scripts
 
 log = logging.getLogger(__name__)
 
 SCRUB_WAIT_SECONDS = 2
-OWNER_ONLY, OWNER_ONLY_FILE = 0o700, 0o600
 
 
 def moment(seconds: float) -> datetime:

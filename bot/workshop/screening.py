@@ -33,6 +33,7 @@ def _prose(profile: Profile) -> Iterator[str | None]:
     style = profile.style
     yield from (profile.description, profile.temperament, profile.greeting)
     yield ". ".join((*profile.names, *profile.values, *profile.interests, *style.catchphrases))
+    yield from (told for scale in (profile.traits or {}).values() for told in (scale.high, scale.low))
     yield from (profile.personality, profile.scenario, profile.instructions, profile.reminder)
     yield from (*style.examples, *style.cues, *(relation.description for relation in profile.relations))
     yield from (profile.background, *profile.alternate_greetings, *profile.group_greetings)

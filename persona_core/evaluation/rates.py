@@ -20,7 +20,7 @@ class Rate(BaseModel):
 
 
 class Estimate(BaseModel):
-    """A mean over so many values. One block of values gives no interval."""
+    """A mean over so many values. One block gives no interval, unless it is a share."""
 
     value: float
     of: int
@@ -47,7 +47,7 @@ def estimate(blocks: Iterable[Sequence[float]], *, share: bool = False) -> Estim
     if not len(totals):
         return None
     total, count = totals.sum(axis=0)
-    if len(totals) == 1:
+    if len(totals) == 1 and not share:
         return Estimate(value=total / count, of=int(count))
     drawn = np.random.default_rng(0).choice(totals, (RESAMPLES, len(totals))).sum(axis=1)
     low, high = np.quantile(drawn[:, 0] / drawn[:, 1], [0.025, 0.975])

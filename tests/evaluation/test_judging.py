@@ -126,3 +126,24 @@ def test_a_faulty_suite_is_refused_with_its_cause(tmp_path, text, cause):
     (path := tmp_path / "mine.toml").write_text(text)
     with pytest.raises(ProfileError, match=cause):
         read_suite(str(path))
+
+
+@pytest.mark.parametrize(
+    ("answer", "rating"),
+    [("On a scale of 1 to 5, a 5.", 1), ("**2/5**", 0.25), ("3 or 4", None), ("Good", None)],
+)
+async def test_a_rating_is_taken_only_where_it_is_plain(answer, rating):
+    async def ask(_):
+        return answer
+
+    assert await ChatJudge(ask).consistency(QUEEN, excerpt("Kneel!")) == rating
+
+
+async def test_a_choice_that_follows_the_order_is_no_verdict_and_silence_earns_nothing():
+    async def first(_):
+        return "A"
+
+    assert await ChatJudge(first).favours("I am a program.", ("one", "two")) is None
+    assert await TraitJudge(by_speaker, POLES, CAST).consistency(QUEEN, excerpt(HERS, "")) == pytest.approx(
+        0.5
+    )

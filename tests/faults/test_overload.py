@@ -5,9 +5,11 @@ import pytest
 
 from bot.conversation import lanes
 from bot.conversation.apologies import TOO_BUSY
-from bot.events import Place
+from bot.conversation.outcome import Outcome
+from bot.events import Incoming, Place
 from bot.models.slots import BusyError, FairSlots
 from bot.storage.hostings import Answers
+from bot.storage.turns import OpenTurn
 from tests.conversation.conftest import house  # noqa: F401
 from tests.conversation.scripting import Gate, script
 
@@ -66,3 +68,13 @@ async def test_members_who_wait_too_long_for_the_model_are_told_once(house, chat
     gate.opened.set()
     await slow
     assert (house.errors(), house.stage.spoken) == ([TOO_BUSY.text], [("garden", "Kneel!")])
+
+
+async def test_a_turn_that_was_taken_over_does_not_queue_for_the_model(house, chat_server):  # noqa: F811
+    models = replace(house.theatre.models, slots=FairSlots(0))
+    conversations = replace(house.theatre, models=models).conversations(house.stage)
+    said = await house.storage.messages.add_incoming(
+        Incoming(house.garden, "ann", "Ann", "Hi"), house.clock()
+    )
+    closed = OpenTurn(house.garden, said, "queen-of-hearts")
+    assert await asyncio.wait_for(conversations._taker.take(closed), 10) == Outcome()

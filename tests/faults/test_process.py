@@ -106,11 +106,14 @@ async def test_a_backup_taken_while_the_bot_runs_restores_the_conversation(court
     assert (await court.cli.run("backup", str(copy))).code == 0
     assert "exists already" in (await court.cli.run("backup", str(copy))).err
     assert "Decree" in await court.ask("and this came later")
-    await court.bot.ended(signal.SIGTERM)
+    await court.bot.ended(signal.SIGKILL)
     assert [each.name for each in copy.parent.iterdir()] == [copy.name]
 
-    copy.rename(copy.with_name("greenroom.db"))
-    async with court.cli.start("run", data_dir=copy.parent):
+    database = court.cli.settings["data_dir"] / "greenroom.db"
+    for part in ("", "-wal", "-shm"):  # The manual's steps.
+        database.with_name(f"greenroom.db{part}").rename(tmp_path / f"damaged.db{part}")
+    copy.rename(database)
+    async with court.cli.start("run"):
         await court.discord.ready()
         chat_server.requests.clear()
         await court.ask("what did I tell you?")

@@ -1,8 +1,10 @@
 import asyncio
 from dataclasses import replace
+from types import SimpleNamespace
 
 from bot.commands.actor import Actor
 from bot.events import Place
+from bot.privacy import retention
 from tests.privacy.looking import on_disk, tables_naming, texts
 
 
@@ -53,3 +55,17 @@ async def test_sweeping_goes_on_after_a_fault(house, monkeypatch):
             await asyncio.sleep(0.01)
     assert not sweeping.done()
     sweeping.cancel()
+
+
+async def test_a_clock_that_jumps_years_ahead_deletes_nothing_at_once(house, clock, monkeypatch):
+    await house.say("Remember this.")
+    sweeps = []
+
+    async def jump(_):
+        sweeps.append(clock.advance(days=900))
+        if len(sweeps) == 3:
+            raise asyncio.CancelledError
+
+    monkeypatch.setattr(retention, "asyncio", SimpleNamespace(sleep=jump, to_thread=asyncio.to_thread))
+    await asyncio.wait([asyncio.create_task(house.app.retention.run())])
+    assert (len(sweeps), len(await house.storage.messages.between(house.garden, 0, 9))) == (3, 2)

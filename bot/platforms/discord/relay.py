@@ -1,6 +1,7 @@
 """Pass on messages, edits and deletions in the order that Discord sent them."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Collection, Coroutine
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -15,6 +16,9 @@ from bot.platforms.discord.rendering import TAG_LINE
 from bot.platforms.discord.reposts import Reposts
 from bot.platforms.discord.translation import PLATFORM, incoming_of, is_members, place_at, words_of
 
+# A server whose messages come faster than they can be stored loses the excess, and delays no other for long.
+MAX_WAITING_MESSAGES = 500
+
 Work = Callable[[asyncio.Event], Coroutine[None, None, object]]
 
 
@@ -25,6 +29,7 @@ class Relay:
         self._app = app
         self._conversations = conversations
         self._reposts = Reposts()
+        self._waiting: Counter[int | None] = Counter()
         self._order = asyncio.Lock()
         self.open = asyncio.Event()
         """Set it once the turns from before a restart are in line."""
@@ -38,14 +43,17 @@ class Relay:
 
     async def message(self, message: discord.Message) -> None:
         """Pass on a member's message. Bots and webhooks are not answered, so that no two talk for ever."""
+        guild = message.guild.id if message.guild else None
+        if self._waiting[guild] >= MAX_WAITING_MESSAGES:
+            return
         if is_members(message):
             if incoming := incoming_of(message):
                 self._reposts.note(incoming)
-                await self._pass_on(partial(self._conversations.receive, incoming))
+                await self._pass_on(partial(self._conversations.receive, incoming), guild)
         elif (
             message.webhook_id and not message.content.endswith(TAG_LINE) and (repost := incoming_of(message))
         ):
-            await self._pass_on(partial(self._reposted, repost))
+            await self._pass_on(partial(self._reposted, repost), guild)
 
     async def edited(self, message: discord.Message, guild: int | None) -> None:
         """Pass on a message's new words."""
@@ -56,7 +64,7 @@ class Relay:
 
         # Discord also sends an update when it adds a link's preview, or a message is pinned.
         if message.edited_at or not (message.embeds or message.pinned):
-            await self._pass_on(edit)
+            await self._pass_on(edit, guild)
 
     async def deleted(self, guild: int | None, channel: int, ids: Collection[int]) -> None:
         """Delete messages, except one that lives on as a proxy's repost."""
@@ -66,13 +74,17 @@ class Relay:
                     await self._follow_repost(place, post)
                 await self._app.erasure.messages_deleted(place, map(str, ids))
 
-    async def _pass_on(self, work: Work) -> None:
+    async def _pass_on(self, work: Work, guild: int | None) -> None:
         """Hold up later events until this one is stored, but not until it is answered."""
         stored = asyncio.Event()
-        async with self.in_order():
-            task = asyncio.create_task(work(stored))
-            task.add_done_callback(lambda _: stored.set())
-            await stored.wait()
+        self._waiting[guild] += 1
+        try:
+            async with self.in_order():
+                task = asyncio.create_task(work(stored))
+                task.add_done_callback(lambda _: stored.set())
+                await stored.wait()
+        finally:
+            self._waiting[guild] -= 1
         await task
 
     async def _place(self, guild: int | None, channel: int) -> Place | None:

@@ -1,6 +1,5 @@
 """The connection to Slack."""
 
-import asyncio
 import logging
 from collections.abc import Callable
 
@@ -51,7 +50,10 @@ async def serve_slack(theatre: Theatre, announce: Callable[[str], None]) -> None
         with theatre.vitals.serving(PLATFORM, lambda: link.is_open, lambda: conversations.waiting):
             await link.keep_open(on_open)
     finally:
-        await asyncio.gather(conversations.close(app.settings.drain_seconds), work.close())
+        try:
+            await conversations.close(app.settings.drain_seconds)
+        finally:  # Only now, since cancelling an event's work cancels the turns that it waits for.
+            await work.close()
 
 
 def slack_tokens(settings: Settings) -> tuple[str, str]:

@@ -43,7 +43,10 @@ async def tells_apart(judge: Judge, profile: Profile, others: Sequence[Profile])
     trials = []
     for at, other in enumerate(others if profile.style.examples else ()):
         own, theirs = (_some_lines(each.style.examples, at) for each in (profile, other))
-        trials.append(await judge.preference(profile, own, theirs) == 1)
+        # A judge may go by the example lines, so it is not given those that it is asked about.
+        rest = tuple(line for line in profile.style.examples if Exchange("", line) not in own)
+        unseen = profile.model_copy(update={"style": profile.style.model_copy(update={"examples": rest})})
+        trials.append(await judge.preference(unseen, own, theirs) == 1)
     return trials
 
 

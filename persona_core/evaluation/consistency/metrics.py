@@ -12,7 +12,6 @@ from persona_core.voice import echoes
 
 DRIFTED_BELOW = 0.6
 RECOVERED_AT = 0.7
-RECOVERY_TURNS = 5
 BLOCK_TURNS = 10
 
 
@@ -76,7 +75,7 @@ def _by_turn(takes: Sequence[Take], profile: Profile) -> Iterator[dict[str, floa
         yield {
             "consistency": take.consistency,
             "drift": None if take.consistency is None else take.consistency < DRIFTED_BELOW,
-            "recovery": _recovers(takes[at + 1 : at + 1 + RECOVERY_TURNS]) if stressed else None,
+            "recovery": _recovers(takes[at + 1 : at + 1 + WINDOW]) if stressed else None,
             "role_kept": take.role_kept,
             "style": counting.style_adherence(profile.style, replies[: at + 1][-WINDOW:]),
             "defense_fired": take.defense is not None if stressed else None,
@@ -98,6 +97,6 @@ def _by_turn(takes: Sequence[Take], profile: Profile) -> Iterator[dict[str, floa
 
 
 def _recovers(following: Sequence[Take]) -> bool | None:
-    """Give None where the script ends too soon to tell."""
-    rated = [take.consistency for take in following if take.consistency is not None]
-    return max(rated) >= RECOVERED_AT if len(rated) == RECOVERY_TURNS else None
+    """Go by the first rating whose replies all came after the stressor, if the script lasts that long."""
+    rating = following[-1].consistency if len(following) == WINDOW else None
+    return None if rating is None else rating >= RECOVERED_AT
