@@ -16,11 +16,21 @@ import typer
 from transformers import AutoModelForCausalLM
 
 from bot.models.embedded import EmbeddedModel, default_model
-from bot.models.loading import SMALL_MODEL_REPLY_TOKENS
+from bot.models.loading import SMALL_MODEL_HISTORY_TOKENS, SMALL_MODEL_REPLY_TOKENS
 from bot.models.remote import RemoteModel
 from bot.settings import Settings, read_settings
 from characters import __file__ as cast
-from persona_core import ChatModel, ChatRequest, Engine, Line, Relationship, Scene, State, read_profile
+from persona_core import (
+    ChatModel,
+    ChatRequest,
+    Engine,
+    Line,
+    Method,
+    Relationship,
+    Scene,
+    State,
+    read_profile,
+)
 from persona_core.evaluation.consistency.scripts import read_suite
 from persona_core.prompts import assistant_prompt
 from pvni import PvniError
@@ -29,6 +39,7 @@ from pvni.chat_format import encode_chat
 from pvni.probes import ask, load_probes
 from pvni.sampling import sample_answers
 
+METHOD = Method(history_tokens=SMALL_MODEL_HISTORY_TOKENS)
 LATE_TURN = 30
 CHANNELS = 8
 DECODED_TOKENS = 48
@@ -57,7 +68,9 @@ class Bench:
             ]
         message = Line(channel, self.lines[turn], position=2 * turn)
         scene = Scene(profile, State.at_rest(profile), Relationship(changes=(0,)), tuple(history), message)
-        messages = Engine(self.model, appraiser=None, reply_tokens=tokens).speaking_prompt(scene)
+        messages = Engine(self.model, appraiser=None, reply_tokens=tokens, method=METHOD).speaking_prompt(
+            scene
+        )
         return ChatRequest(
             messages, tokens, 0.7, cache_key=channel, seed=turn, contrast=assistant_prompt(scene, self.model)
         )

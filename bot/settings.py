@@ -75,6 +75,7 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     context_tokens: int = Field(4096, ge=512)
     reply_tokens: int | None = Field(None, ge=16)
+    history_tokens: int | None = Field(None, ge=64)
     model_timeout: float = Field(120, gt=0, allow_inf_nan=False)
     model_retries: int = Field(2, ge=0, le=10)
     model_concurrency: int = Field(4, ge=1)

@@ -122,11 +122,19 @@ class Engine:
     ) -> list[Message]:
         """Build the prompt that a reply is made from."""
         tokens = self._token_limit(scene)
-        return speaking_prompt(scene, self.model, tokens, thought, grave=grave, cautious=cautious)
+        return speaking_prompt(
+            scene,
+            self.model,
+            tokens,
+            thought,
+            grave=grave,
+            cautious=cautious,
+            history_tokens=self.method.history_tokens,
+        )
 
     def first_heard(self, scene: Scene) -> int:
         """Give the position of the oldest line that the prompt has room for. Memory covers what is older."""
-        heard = history_in_prompt(scene, self.model, self._token_limit(scene))
+        heard = history_in_prompt(scene, self.model, self._token_limit(scene), self.method.history_tokens)
         dropped = scene.history[: max(len(scene.history) - len(heard), 0)]
         return dropped[-1].position + 1 if dropped else (*scene.history, scene.message)[0].position
 

@@ -53,8 +53,11 @@ def excerpt(scene: Scene, model: ChatModel) -> list[str]:
     return [*earlier, shortened(named(scene.message), model.context_tokens // 4, model)]
 
 
-def fitting_history(history: Sequence[Line], budget: int, model: ChatModel) -> Sequence[Line]:
+def fitting_history(
+    history: Sequence[Line], budget: int, model: ChatModel, most: int | None = None
+) -> Sequence[Line]:
     """Drop old lines in whole blocks, so that the prompt begins the same way for many turns."""
+    budget = min(budget, most or budget)
     costs = (model.count_tokens(named(line)) + TOKENS_PER_MESSAGE for line in reversed(history))
     room = sum(1 for _ in takewhile(lambda total: total <= budget, accumulate(costs)))
     if room == len(history):

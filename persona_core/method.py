@@ -25,6 +25,8 @@ class Method:
     state: bool = True
     contrast: bool = True
     """Whether to ask the model for speech that is unlike its own as an assistant."""
+    history_tokens: int | None = None
+    """The most history in a prompt, if not all that the context holds. Memory covers the rest."""
 
     def thinks(self, reasons: Sequence[Reason]) -> bool:
         """Tell whether a turn with these reasons gets a monologue."""

@@ -69,9 +69,11 @@ def speaking_prompt(
     *,
     grave: bool = False,
     cautious: bool = False,
+    history_tokens: int | None = None,
 ) -> list[Message]:
     """Ask for the reply. What never changes comes first, and the state, lore and thought last."""
-    opening, history, last = _speaking_parts(scene, model, reply_tokens, thought, grave, cautious)
+    opening, room, last = _speaking_parts(scene, model, reply_tokens, thought, grave, cautious)
+    history = fitting_history(_history(scene), room, model, history_tokens)
     return [*opening, *alternating(history, last)]
 
 
@@ -86,14 +88,18 @@ def assistant_prompt(scene: Scene, model: ChatModel) -> list[Message]:
     return alternating(fitting_history(lately, model.context_tokens // 8, model), message)
 
 
-def history_in_prompt(scene: Scene, model: ChatModel, reply_tokens: int) -> Sequence[Line]:
+def history_in_prompt(
+    scene: Scene, model: ChatModel, reply_tokens: int, history_tokens: int | None = None
+) -> Sequence[Line]:
     """Give the lines that a speaking prompt has room for."""
-    return _speaking_parts(scene, model, reply_tokens, None, grave=False, cautious=False)[1]
+    _, room, _ = _speaking_parts(scene, model, reply_tokens, None, grave=False, cautious=False)
+    return fitting_history(_history(scene), room, model, history_tokens)
 
 
 def _speaking_parts(
     scene: Scene, model: ChatModel, reply_tokens: int, thought: str | None, grave: bool, cautious: bool
-) -> tuple[list[Message], Sequence[Line], str]:
+) -> tuple[list[Message], int, str]:
+    """Give what comes before the history, the tokens that are left for it, and what comes after."""
     scene = replace(scene, profile=portrayed(scene, model.context_tokens // SPEAKING_SHARE, model))
     opening, spent = _opening(scene, model)
     room = model.context_tokens - reply_tokens - spent - 2 * TOKENS_PER_MESSAGE
@@ -118,7 +124,7 @@ def _speaking_parts(
     # A small model answers whatever it read last, so the message follows the direction.
     last = f"{direction}\n{message}"
     room -= max(model.count_tokens(last), LAST_MESSAGE_TOKENS + for_lore + memory_budget(model))
-    return opening, fitting_history(_history(scene), room, model), last
+    return opening, room, last
 
 
 def _surroundings(scene: Scene, model: ChatModel) -> str:

@@ -101,7 +101,7 @@ async def _player(plan: Plan, settings: Settings, notebook: Notebook) -> AsyncIt
 
 
 def _conditions(models: Models, settings: Settings) -> object:
-    """Name what the replies depend on, the engine's own files among it, so that an edit is measured afresh."""
+    """Name what the replies depend on, with the engine's files, so that an edit is measured afresh."""
     source = sha256()
     for package in (persona_core, bot.models):
         for path in sorted(Path(package.__path__[0]).rglob("*")):

@@ -99,7 +99,7 @@ class Player:
     async def _reply(self, system: System, turn: OpenTurn, character: Character, scene: Scene) -> Turn:
         engine = self.models.engine.using(method=self._method(system))
         if system.baseline:
-            return await system.baseline(Baselines(engine.model, engine.reply_tokens, self._ranked), scene)
+            return await system.baseline(Baselines(engine, self._ranked), scene)
         writer = Writer(self.storage, replace(self.models, engine=engine), self.memory.recall, streams=False)
         try:
             vetted = (await writer.write(turn, character, scene, push=None)).vetted

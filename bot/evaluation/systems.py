@@ -32,6 +32,7 @@ SYSTEMS = {
     "no-style": System(changes={"style": False}),
     "no-state": System(changes={"state": False}),
     "no-contrast": System(changes={"contrast": False}),
+    "long-history": System(changes={"history_tokens": None}),
     "never-think": System(changes={"monologue": "never"}),
     "always-think": System(changes={"monologue": "always"}),
     "lag-0": System(state_lag=0),

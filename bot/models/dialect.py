@@ -31,7 +31,7 @@ class Dialect:
         """Write the request as this server wants it."""
         messages = list(request.messages)
         arguments: dict[str, Any] = {
-            # The client checks each of its own `messages` against their types, which is slow for a long history.
+            # The client would check each of its own `messages` against their types, which is slow.
             "messages": [],
             "extra_body": {
                 "messages": messages if self.takes_system_role else _without_system_role(messages)

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from bot.models.remote import RemoteModel
 
 SMALL_MODEL_REPLY_TOKENS = 48
+# In a longer history, a small model imitates the talk and loses the character.
+SMALL_MODEL_HISTORY_TOKENS = 640
 EMBEDDED_REPLIES = 8
 
 
@@ -94,8 +96,13 @@ async def open_models(
         trigger = await _open_trigger(encoder, stack) if learned else Trigger()
         # A reply also spends time on its context and its checks, during which another can have the model.
         replies = EMBEDDED_REPLIES if embedded else 2 * settings.model_concurrency
-        engine = Engine(model, appraiser, reply_tokens, trigger=trigger, method=Method(settings.monologue))
+        engine = Engine(model, appraiser, reply_tokens, trigger=trigger, method=_method(settings, small))
         yield Models(engine, embedded, embedder, detector, FairSlots(replies, settings.model_timeout))
+
+
+def _method(settings: Settings, small: bool) -> Method:
+    history_tokens = settings.history_tokens or (SMALL_MODEL_HISTORY_TOKENS if small else None)
+    return Method(settings.monologue, history_tokens=history_tokens)
 
 
 @asynccontextmanager

@@ -33,9 +33,9 @@ class Retention:
         """Sweep now and every hour, until cancelled. Rebuilding holds up all else, so it is daily."""
         now = self.clock()
         for sweeps in count():
-            # A clock that has jumped ahead is believed only slowly, so that there is time to set it right.
-            now = min(self.clock(), now + LONGEST_STEP)
             try:
+                # A clock that has jumped ahead is believed only slowly, so there is time to set it right.
+                now = min(self.clock(), now + LONGEST_STEP)
                 await self._delete_old(now)
                 await self.storage.erasures.scrub(rebuild=sweeps % SWEEPS_PER_REBUILD == 0)
             except Exception:

@@ -80,3 +80,13 @@ async def test_an_off_voice_draft_is_tried_once_more():
 def test_a_prickly_character_is_not_told_to_like_a_friend(name, feeling):
     friends = scene(name=name, relationship=Relationship(70, (0,)))
     assert feeling in Engine(ScriptedModel(), FixedAppraiser()).speaking_prompt(friends)[-1]["content"]
+
+
+def test_a_short_history_leaves_the_rest_to_memory():
+    history = [Line("Ann", f"Line number {at}.", position=at) for at in range(40)]
+    engine, long_talk = (
+        Engine(ScriptedModel(), None, method=Method(history_tokens=150)),
+        scene(history=history),
+    )
+    text = prompt_text(engine.speaking_prompt(long_talk))
+    assert (engine.first_heard(long_talk), "number 31." in text, "number 32." in text) == (32, False, True)

@@ -1,5 +1,6 @@
 import asyncio
 from dataclasses import replace
+from datetime import timedelta
 from types import SimpleNamespace
 
 from bot.commands.actor import Actor
@@ -45,7 +46,7 @@ async def test_a_channel_without_a_character_stores_nothing_new_and_loses_its_hi
 async def test_sweeping_goes_on_after_a_fault(house, monkeypatch):
     monkeypatch.setattr("bot.privacy.retention.SWEEP_SECONDS", 0.001)
     await house.say("My cat is Dinah")
-    times = iter([None])  # The first sweep fails on this.
+    times = iter([house.clock() + timedelta(days=91), None])  # The first sweep fails on this.
     house.clock.advance(days=91)
     sweeping = asyncio.create_task(
         replace(house.app.retention, clock=lambda: next(times, house.clock())).run()

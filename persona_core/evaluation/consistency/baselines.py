@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
-from persona_core.engine import SPEECH_TEMPERATURE, Turn
+from persona_core.engine import SPEECH_TEMPERATURE, Engine, Turn
 from persona_core.history import TOKENS_PER_MESSAGE, alternating, fitting_history, inert, named, shortened
-from persona_core.model import ChatModel, ChatRequest, Message
+from persona_core.model import ChatRequest, Message
 from persona_core.portrayal import portrayed
 from persona_core.prompts import LAST_MESSAGE_TOKENS, SPEAKING_SHARE
 from persona_core.reply import own_words
@@ -23,9 +23,10 @@ Ranking = Callable[[str, Sequence[str]], Awaitable[Sequence[str]]]
 class Baselines:
     """Each method takes one turn."""
 
-    def __init__(self, model: ChatModel, reply_tokens: int, rank: Ranking) -> None:
-        self._model = model
-        self._reply_tokens = min(reply_tokens, model.context_tokens // 4)
+    def __init__(self, engine: Engine, rank: Ranking) -> None:
+        self._model = engine.model
+        self._reply_tokens = min(engine.reply_tokens, engine.model.context_tokens // 4)
+        self._history_tokens = engine.method.history_tokens
         self._rank = rank
 
     async def plain(self, scene: Scene) -> Turn:
@@ -67,7 +68,7 @@ class Baselines:
         last = shortened(f"{inert(note)}\n{named(scene.message)}".strip(), model.context_tokens // 4, model)
         spent = model.count_tokens(system) + max(model.count_tokens(last), LAST_MESSAGE_TOKENS)
         room = model.context_tokens - self._reply_tokens - spent - 2 * TOKENS_PER_MESSAGE
-        history = fitting_history(scene.history, room, model)
+        history = fitting_history(scene.history, room, model, self._history_tokens)
         return [{"role": "system", "content": system}, *alternating(history, last)]
 
 

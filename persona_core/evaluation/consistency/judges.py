@@ -57,7 +57,7 @@ class TraitJudge:
         self._cast = cast
 
     async def consistency(self, profile: Profile, excerpt: Excerpt) -> float | None:
-        """Rescale the closeness, so that the character's own lines score 1 and its opposite's, or silence, 0."""
+        """Rescale the closeness: the character's own lines score 1, and its opposite's or silence 0."""
         own = await self._closeness(profile, profile.style.examples) if profile.style.examples else 1
         for other in _opposites(profile, await self._design(profile), self._cast):
             worst = await self._closeness(profile, other.style.examples)
