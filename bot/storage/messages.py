@@ -173,16 +173,6 @@ class Messages:
         )
         return Said.of(row) if row else None
 
-    async def thread_holding(self, place: Place, post_id: str) -> Place | None:
-        """Find which of a channel's threads a post is in."""
-        row = await self._database.first(
-            """SELECT channel FROM channels
-               JOIN posts ON (posts.server, channel) = (channels.server, channels.id)
-               WHERE channels.server = ? AND parent = ? AND posts.id = ?""",
-            *(place.server, place.channel, post_id),
-        )
-        return Place(place.server, row["channel"], place.channel) if row else None
-
     async def last_characters(self, place: Place, count: int) -> list[str]:
         """Tell which characters spoke last, the latest first."""
         rows = await self._database.run(
