@@ -24,8 +24,7 @@ from bot.privacy.erasure import Erasure
 from bot.privacy.retention import Retention
 from bot.safety.house import Houses
 from bot.settings import Settings
-from bot.storage import Storage
-from bot.storage.database import open_database
+from bot.storage import Storage, open_storage
 from bot.workshop.assembly import Workshop
 
 # These bring in SciPy, which takes a second that a command without a model need not spend.
@@ -106,8 +105,8 @@ class Theatre:
 @asynccontextmanager
 async def open_app(settings: Settings, clock: Clock = wall_clock) -> AsyncIterator[App]:
     """Open the database and load the cast."""
-    async with open_database(settings.database_path, settings.database_key) as database:
-        storage, zone = Storage(database), settings.timezone
+    async with open_storage(settings.database_path, settings.database_key) as storage:
+        zone = settings.timezone
         await load_cast(storage, settings.own_characters_dir, clock())
         permissions = Permissions(settings.moderator_roles)
         erasure, houses = Erasure(storage), Houses(storage, settings, clock)

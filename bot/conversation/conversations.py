@@ -156,9 +156,9 @@ class Conversations:
             return self._turn_away(incoming, TOO_BUSY)
         try:
             admitted = await self._intake.admit(incoming)
-        except SQL_ERRORS as error:
-            log.error("A message could not be stored: %s", error)
-            return self._checks.add(place, partial(self._turn_away, incoming, CANNOT_STORE))
+        except SQL_ERRORS:
+            self._checks.add(place, partial(self._turn_away, incoming, CANNOT_STORE))
+            raise  # Slack sends again what is not acknowledged.
         if admitted is None or self._closed:
             return None
         return self._checks.add(place, partial(self._check, admitted))

@@ -23,8 +23,7 @@ from bot.events import TERMINAL, wall_clock
 from bot.memory.assembly import open_memory
 from bot.models.loading import Models, open_models
 from bot.settings import Settings
-from bot.storage import Storage
-from bot.storage.database import open_database
+from bot.storage import open_storage
 from persona_core.evaluation.consistency.judges import Judge
 from persona_core.evaluation.consistency.judging import judged, tells_apart, wins
 from persona_core.evaluation.consistency.metrics import summarise
@@ -91,9 +90,9 @@ async def _check(judge: Judge, plan: Plan, progress: Progress) -> Estimate | Non
 async def _player(plan: Plan, settings: Settings, notebook: Notebook) -> AsyncIterator[Player]:
     with TemporaryDirectory(prefix="greenroom-eval-") as scratch:
         async with (
-            open_database(Path(scratch) / "scratch.db") as database,
+            open_storage(Path(scratch) / "scratch.db") as storage,
             open_models(settings, wrap=TalliedModel) as models,
-            open_memory(storage := Storage(database), models, chat=False) as memory,
+            open_memory(storage, models, chat=False) as memory,
         ):
             model = cast("TalliedModel", models.engine.model)
             conditions = await asyncio.to_thread(_conditions, models, settings)

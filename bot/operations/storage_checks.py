@@ -11,10 +11,9 @@ from bot.errors import GreenroomError
 from bot.events import TERMINAL, Place
 from bot.operations.diagnosis import Diagnosis
 from bot.settings import PREFIX, Settings
-from bot.storage import Storage
+from bot.storage import Storage, open_storage
 from bot.storage.backup import damage_in
 from bot.storage.connection import SQL_ERRORS
-from bot.storage.database import open_database
 from bot.storage.migration import refuse_if_unfit, scripts
 
 DATABASE, SCHEDULE = "database", "schedule"
@@ -52,8 +51,8 @@ async def check_storage(settings: Settings, now: datetime) -> Stock:
             )
             return stock
         stock.diagnoses.append(Diagnosis.ok(DATABASE, f"{path} is sound, in format {version}."))
-        async with open_database(path, key) as database:
-            await _take_stock(Storage(database), now, stock)
+        async with open_storage(path, key) as storage:
+            await _take_stock(storage, now, stock)
     except GreenroomError as error:
         stock.diagnoses.append(Diagnosis.failed(DATABASE, str(error)))
     except SQL_ERRORS as error:

@@ -1,11 +1,17 @@
 """All SQL."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from pydantic import SecretStr
+
 from bot.storage.accounts import Accounts
 from bot.storage.baseline_queue import BaselineQueue
 from bot.storage.baselines import Baselines
 from bot.storage.characters import Characters
 from bot.storage.corrections import Corrections
-from bot.storage.database import Database
+from bot.storage.database import Database, open_database
 from bot.storage.disclosures import Disclosures
 from bot.storage.dossiers import Dossiers
 from bot.storage.drafts import Drafts
@@ -68,3 +74,10 @@ class Storage:
         self.wellbeing = Wellbeing(database)
         self.expiry = Expiry(database)
         self.dossiers = Dossiers(database)
+
+
+@asynccontextmanager
+async def open_storage(path: Path, key: SecretStr | None = None) -> AsyncIterator[Storage]:
+    """Open the database, creating or upgrading it."""
+    async with open_database(path, key) as database:
+        yield Storage(database)
