@@ -27,6 +27,8 @@ class Method:
     """Whether to ask the model for speech that is unlike its own as an assistant."""
     history_tokens: int | None = None
     """The most history in a prompt, if not all that the context holds. Memory covers the rest."""
+    few_memories: bool = False
+    """Whether the model takes any memory for the subject, so that only the surest should be shown."""
 
     def thinks(self, reasons: Sequence[Reason]) -> bool:
         """Tell whether a turn with these reasons gets a monologue."""

@@ -86,7 +86,9 @@ class Auditor:
         before = history_start(await self._storage.messages.next_position(subject.place))
 
         async def memories(question: str) -> list[Memory]:
-            entries = await self._recall.for_prompt(Query(subject.place, question, before))
+            entries = await self._recall.for_prompt(
+                Query(subject.place, question, before, few=self._engine.method.few_memories)
+            )
             return [as_memory(entry, subject.character.id) for entry in entries]
 
         return memories

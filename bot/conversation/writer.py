@@ -106,7 +106,9 @@ class Writer:
     ) -> tuple[Scene, list[Entry]]:
         engine = self._models.engine
         before = await asyncio.to_thread(engine.first_heard, scene)
-        entries = await self._recall.for_prompt(Query(place, scene.message.text, before, member))
+        entries = await self._recall.for_prompt(
+            Query(place, scene.message.text, before, member, engine.method.few_memories)
+        )
         memories = [as_memory(entry, scene.profile.id) for entry in entries]
         fitting = await asyncio.to_thread(fitting_memories, memories, engine.model) if memories else []
         return replace(scene, memories=tuple(fitting)), entries[: len(fitting)]

@@ -10,10 +10,12 @@ from bot.memory.relevance import COMMON_AT, Match, asks, is_about_listener, rare
 from bot.memory.signs import Signs
 from bot.storage.memories import Entry, Kind
 from persona_core import Memory
+from persona_core.safety.passages import sentences
 
 # A memory that has no bearing sends a small model off the subject, so a mere remark recalls little.
 FOR_A_QUESTION, FOR_A_REMARK = 10, 2
 ALIKE_FOR_A_QUESTION, ALIKE_FOR_A_REMARK = 0.15, 0.5
+ALIKE_FOR_FEW = 0.3
 ALWAYS_ROOM_FOR = 4
 MAX_NOTES = 20
 NOTES_ALWAYS_RECALLED = 2
@@ -33,6 +35,8 @@ class Query:
     text: str
     before: int
     member: str | None = None
+    few: bool = False
+    """Only the surest memories are wanted, and no old question, which a small model would answer again."""
 
 
 def as_memory(entry: Entry, character: str) -> Memory:
@@ -54,7 +58,10 @@ class Recall:
         most, least = (
             (FOR_A_QUESTION, ALIKE_FOR_A_QUESTION) if asks(query.text) else (FOR_A_REMARK, ALIKE_FOR_A_REMARK)
         )
+        if query.few:
+            most, least = FOR_A_REMARK, max(least, ALIKE_FOR_FEW)
         relevant = await self.ranked(query, least)
+        relevant = [entry for entry in relevant if not (query.few and _only_asks(entry))]
         # A character repeats its own words, so it is shown them only where it is the subject.
         replies = MAX_REPLIES_RECALLED if is_about_listener(query.text) else 0
         surplus = [entry for entry in relevant if entry.character][replies:]
@@ -112,6 +119,10 @@ class Recall:
             if entry.place == scope and entry.text and (entry.kind is Kind.NOTE or entry.first in span)
         )
         return await asyncio.to_thread(list, matches)
+
+
+def _only_asks(entry: Entry) -> bool:
+    return entry.kind is Kind.LINE and all(each.endswith(("?", "？")) for each in sentences(entry.text))
 
 
 def _scopes(place: Place) -> list[Place]:

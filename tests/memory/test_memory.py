@@ -5,7 +5,7 @@ import pytest
 from bot.conversation.context import HISTORY_REACH
 from bot.errors import GreenroomError
 from bot.events import Incoming, Place
-from bot.memory.recall import MAX_NOTES
+from bot.memory.recall import MAX_NOTES, Query
 from persona_core.safety.concerns import Concern
 from tests.conversation.scripting import Gate, prompts, script
 from tests.privacy.looking import database_of, on_disk, rows
@@ -233,3 +233,14 @@ async def test_a_characters_own_line_comes_back_only_when_it_is_the_subject(hous
     for question, recalled in (("Do you remember any decree?", False), ("What decree did you make?", True)):
         await house.say(question)
         assert ("you once said" in prompts(chat_server)[-1]) == recalled
+
+
+async def test_a_small_model_recalls_little_and_no_old_question(house):
+    for line in (FACT, "Is my ferret called Tom?", "My ferret bites.", "My ferret is called to dinner."):
+        await house.say(line)
+    recall = house.theatre.memory.recall.for_prompt
+    many, few = [
+        [each.text for each in await recall(Query(house.garden, QUESTION, 99, few=few))] for few in (0, 1)
+    ]
+    assert ("Is my ferret called Tom?" in many, len(many)) == (True, 4)
+    assert sorted(few) == [FACT, "My ferret is called to dinner."]
