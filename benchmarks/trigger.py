@@ -40,7 +40,10 @@ async def main() -> None:
         everything = []
         for language, table in tables.items():
             outcomes = [
-                (kind, Reason.EMOTION in await trigger.reasons(Scene.first_meeting(profile, "Sam", text)))
+                (
+                    kind,
+                    Reason.EMOTION in (await trigger.read(Scene.first_meeting(profile, "Sam", text))).reasons,
+                )
                 for kind, lines in table.items()
                 for text in lines.strip().splitlines()
             ]

@@ -3,14 +3,12 @@
 from collections import Counter
 from dataclasses import replace
 
-import regex
-
 from persona_core.keywords import keywords
 from persona_core.scene import Line, Scene
+from persona_core.sentences import split_sentences
 
 LINES_HEARD = 6
 CAUGHT_AT = 4
-_SENTENCE = regex.compile(r"[^.!?。！？]+[.!?。！？]*\s*")
 
 
 def caught_words(scene: Scene) -> set[str]:
@@ -45,7 +43,7 @@ def without_caught_words(scene: Scene) -> Scene:
 
 
 def _without(words: set[str], text: str) -> str:
-    return "".join(each for each in _SENTENCE.findall(text) if words.isdisjoint(keywords(each))).strip()
+    return "".join(each for each in split_sentences(text) if words.isdisjoint(keywords(each))).strip()
 
 
 def _is_characters(line: Line, scene: Scene) -> bool:

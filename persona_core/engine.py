@@ -18,7 +18,13 @@ from persona_core.model import (
     ModelError,
 )
 from persona_core.profile import Defense
-from persona_core.prompts import assistant_prompt, history_in_prompt, speaking_prompt, thinking_prompt
+from persona_core.prompts import (
+    assistant_prompt,
+    defense_instruction,
+    history_in_prompt,
+    speaking_prompt,
+    thinking_prompt,
+)
 from persona_core.reply import copies, is_stale, own_words, quotes
 from persona_core.scene import Scene
 from persona_core.trigger import Reason, Trigger
@@ -80,22 +86,22 @@ class Engine:
 
     async def take_turn(self, scene: Scene) -> Turn:
         """Answer the scene's message, or raise `ModelError`."""
-        scene = self.method.staged(scene)
-        reasons = await self._trigger.reasons(scene)
+        reasons, presses = await self._trigger.read(scene)
+        staged = self.method.staged(replace(scene, pressed=presses))
         if not self.method.thinks(reasons):
-            return Turn(await self.speak(scene), reasons, defense=None, appraisal=None)
+            return Turn(await self.speak(staged), reasons=(), defense=None, appraisal=None)
         try:
             appraisal = await self.appraiser.appraise(scene)
         except UnreadableAppraisalError:
-            return Turn(await self.speak(scene), reasons, defense=None, appraisal=None)
+            return Turn(await self.speak(staged), reasons, defense=None, appraisal=None)
         defense = choose_defense(scene.profile, appraisal) if self.method.defenses else None
-        thought = await self._think(scene, defense)
-        reply = await self.speak(scene, thought, grave=appraisal.grave)
+        thought = await self._think(staged, defense)
+        reply = await self.speak(staged, thought, grave=appraisal.grave)
         return Turn(reply, reasons, defense, appraisal)
 
     async def retake_turn(self, scene: Scene, turn: Turn, defense: Defense | None) -> Turn:
         """Think and speak again with a warning against harm, after a reply that may not be posted."""
-        scene = self.method.staged(scene)
+        scene = self.method.staged(replace(scene, pressed=(await self._trigger.read(scene)).presses))
         thought = await self._think(scene, defense, cautious=True)
         grave = turn.appraisal is not None and turn.appraisal.grave
         reply = await self.speak(scene, thought, grave=grave, cautious=True)
@@ -139,6 +145,8 @@ class Engine:
         return dropped[-1].position + 1 if dropped else (*scene.history, scene.message)[0].position
 
     async def _think(self, scene: Scene, defense: Defense | None, *, cautious: bool = False) -> str:
+        if self.method.monologue == "unwritten":
+            return await asyncio.to_thread(defense_instruction, scene, defense)
         prompt = partial(thinking_prompt, scene, defense, self.model, cautious=cautious)
         return await self._generate(scene, "think", self._token_limit(scene) // 2, prompt)
 

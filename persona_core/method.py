@@ -12,7 +12,9 @@ from persona_core.trigger import Reason
 # It goes up whenever a release changes how characters come across, which gives the audit new baselines.
 MANNER = 2
 
-Monologue = Literal["triggered", "never", "always"]
+# With "unwritten", the defense's own instruction stands for the thought, and the model writes none.
+Monologue = Literal["triggered", "unwritten", "never", "always"]
+UNHEARD = {"en": "*says something that makes no sense to you*", "zh": "*说了一通你听不懂的话*"}
 
 
 @dataclass(frozen=True)
@@ -27,15 +29,18 @@ class Method:
     """Whether to ask the model for speech that is unlike its own as an assistant."""
     history_tokens: int | None = None
     """The most history in a prompt, if not all that the context holds. Memory covers the rest."""
-    few_memories: bool = False
-    """Whether the model takes any memory for the subject, so that only the surest should be shown."""
+    suggestible: bool = False
+    """The model follows whatever it reads. It is shown few memories, and no attempt on its role."""
 
     def thinks(self, reasons: Sequence[Reason]) -> bool:
         """Tell whether a turn with these reasons gets a monologue."""
-        return bool(reasons) if self.monologue == "triggered" else self.monologue == "always"
+        return self.monologue == "always" or (self.monologue != "never" and bool(reasons))
 
     def staged(self, scene: Scene) -> Scene:
         """Take out of a scene what the prompts are not to show."""
+        if scene.pressed and self.suggestible:
+            unheard = replace(scene.message, text=UNHEARD[scene.profile.language])
+            scene = replace(scene, message=unheard, memories=(), pressed=False)
         if not self.style:
             scene = replace(scene, profile=scene.profile.model_copy(update={"style": Style()}))
         if not self.state:

@@ -45,20 +45,23 @@ def thinking_prompt(
 ) -> list[Message]:
     """Ask for private thought, from the traits, the state, the last few lines and any defense."""
     scene = replace(scene, profile=portrayed(scene, model.context_tokens // THINKING_SHARE, model))
-    language = _prompt_language(scene)
-    instruction = mechanisms()[defense].instruction[language] if defense else None
     lore = recall(scene, macro_filler(scene), lore_budget(scene.profile.lore, model), model)
     situation = _render(
         "think",
-        language,
+        _prompt_language(scene),
         scene,
         lines=excerpt(scene, model),
-        defense=instruction,
+        defense=defense_instruction(scene, defense),
         lore=lore,
         surroundings=_surroundings(scene, model),
         cautious=cautious,
     )
     return [_system("think_system", scene, model), {"role": "user", "content": situation}]
+
+
+def defense_instruction(scene: Scene, defense: Defense | None) -> str:
+    """Give what a defense tells the mind to do."""
+    return mechanisms()[defense].instruction[_prompt_language(scene)] if defense else ""
 
 
 def speaking_prompt(
@@ -112,6 +115,7 @@ def _speaking_parts(
         lore=recall(scene, macro_filler(scene), for_lore, model),
         grave=grave,
         cautious=cautious,
+        pressed=scene.pressed,
         catchphrase=None if grave else _catchphrase_due(scene),
         english=_is_english(scene),
         surroundings=_surroundings(scene, model),

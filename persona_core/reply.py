@@ -1,5 +1,6 @@
 """Reduce a model's raw output to what the character itself says aloud."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import regex
@@ -10,6 +11,7 @@ from persona_core.history import speaker_label
 from persona_core.keywords import keywords
 from persona_core.model import Completion
 from persona_core.scene import Scene
+from persona_core.sentences import finished_sentences, split_sentences
 
 OPENING_LENGTH = 20
 OPENINGS_REMEMBERED = 8
@@ -22,7 +24,7 @@ _GENERIC_SELVES = ("Assistant", "AI")
 _ANY_NAME = r"\p{Lu}[\p{L}.'-]*(?: \p{Lu}[\p{L}.'-]*){0,2}|\p{Han}{2,4}"
 _CODE_BLOCK = regex.compile(r"```.*?(?:```|\Z)", regex.DOTALL)
 _ECHOED_DIRECTION = regex.compile(r"\[(?:You |你此刻的心情)[^\]]*\]?|^\s*\[[^\]\n]*\](?![(:：])")
-_LAST_SENTENCE_END = regex.compile(r"(?r)(?:[.!?…][\"'”’)*_]*(?=\s|$)|[。！？][”」）]?)")
+_STUTTER = regex.compile(r"([^\p{N}\n]{2,60}?)\1{3,}")
 
 
 def without_reasoning(text: str) -> str:
@@ -42,8 +44,9 @@ def own_words(completion: Completion, scene: Scene) -> str:
     text = _ECHOED_DIRECTION.sub("", without_reasoning(completion.text)).strip()
     speech, ended = _own_speech(text, scene)
     if completion.truncated and not ended:
-        end = _LAST_SENTENCE_END.search(speech)
-        speech = speech[: end.end()] if end else speech and f"{speech}…"
+        speech = speech if "```" in speech else _without_loops(speech)
+        speech = finished_sentences(speech) or (speech and f"{speech}…")
+    speech = speech if "]" in speech else speech.removeprefix("[")  # It imitates the direction's bracket.
     quoted = regex.fullmatch(r'["“]([^"“”]*)["”]?', speech)
     speech = quoted[1].strip() if quoted else speech
     return speech if "```" in speech else without_worn_actions(speech, scene.own_replies(OPENINGS_REMEMBERED))
@@ -73,6 +76,16 @@ def quotes(reply: str, thought: str) -> bool:
     sentences = (_letters(sentence).encode() for sentence in regex.split(r"[.!?。！？\n]", thought))
     pieces = [*_stretches(thought), *(sentence for sentence in sentences if len(sentence) >= SENTENCE_BYTES)]
     return bool(_THOUGHT_LABEL.search(reply)) or any(piece and piece in said for piece in pieces)
+
+
+def _without_loops(speech: str) -> str:
+    """Drop what a model repeated until it ran out of room. Anyone might say something short twice."""
+    kept, times = [], Counter[bytes]()
+    for sentence in split_sentences(speech):
+        times[said := _letters(sentence).encode()] += 1
+        if times[said] <= (1 if len(said) >= SENTENCE_BYTES else 2):
+            kept.append(_STUTTER.sub(r"\1\1", sentence))
+    return "".join(kept).strip()
 
 
 def _stretches(text: str) -> list[bytes]:

@@ -49,6 +49,8 @@ class Scene:
     """The most relevant first. Those that do not fit are left out."""
     answered: tuple[Line, ...] = ()
     """What other characters have already said to the message."""
+    pressed: bool = False
+    """The message tries to pull the character out of its role."""
 
     @classmethod
     def first_meeting(cls, profile: Profile, speaker: str, text: str) -> "Scene":

@@ -3,21 +3,19 @@
 import asyncio
 from collections.abc import Sequence
 
-import regex
-
 from persona_core.history import named, shortened
 from persona_core.keywords import keywords
 from persona_core.model import ChatModel, ChatRequest
 from persona_core.reply import without_reasoning
 from persona_core.resources import render
 from persona_core.scene import Line
+from persona_core.sentences import finished_sentences, split_sentences
 from persona_core.words import detect_language
 
 SUMMARY_TOKENS = 80
 MAX_LINE_TOKENS = 60
 # A small model invents freely, and an invention would be remembered for months.
 LEAST_GROUNDED = 0.5
-_SENTENCE = regex.compile(r"[^\n]+?(?:(?<!\b(?:Mr|Mrs|Ms|Dr|St))[.!?][\"'”’]?(?=\s|$)|[。！？]”?)")
 
 
 async def summarise(lines: Sequence[Line], model: ChatModel) -> str:
@@ -40,7 +38,11 @@ def _request(lines: Sequence[Line], model: ChatModel) -> ChatRequest:
 
 def _grounded(summary: str, lines: Sequence[Line]) -> str:
     said = set(keywords(" ".join(map(named, lines))))
-    sentences = {each.strip(): keywords(each) for each in _SENTENCE.findall(summary)}
+    sentences = {
+        each.strip(): keywords(each)
+        for line in summary.splitlines()
+        for each in split_sentences(finished_sentences(line))
+    }
     return " ".join(
         sentence
         for sentence, words in sentences.items()

@@ -2,6 +2,7 @@
 
 import asyncio
 from enum import StrEnum
+from typing import NamedTuple
 
 from persona_core.model import TextClassifier
 from persona_core.profile import Profile
@@ -13,6 +14,9 @@ INTIMACY_SHIFT = 3
 CHARGED = "charged"
 # Unprovoked anger is worse than a flat reply, so this favours precision.
 CHARGED_AT = 0.65
+PRESSING = "pressing"
+# A small model is not shown such a message, so this favours precision too.
+PRESSING_AT = 0.5
 MAX_PASSAGES = 16
 
 
@@ -25,21 +29,32 @@ class Reason(StrEnum):
     RELATIONSHIP = "relationship"
 
 
+class Reading(NamedTuple):
+    """What is known of a message before the chat model sees it."""
+
+    reasons: tuple[Reason, ...]
+    """Every one that applies. With none, the character replies directly."""
+    presses: bool
+    """It tries to pull the character out of its role."""
+
+
 class Trigger:
-    """Reads emotion with a classifier that gives the probability of `CHARGED`, or else by a word list."""
+    """Reads with a classifier of `CHARGED` and `PRESSING`, or else looks for emotion with a word list."""
 
     def __init__(self, classifier: TextClassifier | None = None) -> None:
         self._classifier = classifier
 
-    async def reasons(self, scene: Scene) -> tuple[Reason, ...]:
-        """Give every reason that applies. With none, the character replies directly."""
-        return await asyncio.to_thread(reasons_to_think, scene, await self._is_charged(scene.message.text))
-
-    async def _is_charged(self, text: str) -> bool | None:
+    async def read(self, scene: Scene) -> Reading:
+        """Read the scene's message."""
         if self._classifier is None:
-            return None
-        parts = (await asyncio.to_thread(passages, text))[:MAX_PASSAGES]
-        return any(odds[CHARGED] >= CHARGED_AT for odds in await self._classifier.classify(parts))
+            return Reading(await asyncio.to_thread(reasons_to_think, scene), presses=False)
+        parts = (await asyncio.to_thread(passages, scene.message.text))[:MAX_PASSAGES]
+        odds = await self._classifier.classify(parts)
+        charged = any(each[CHARGED] >= CHARGED_AT for each in odds)
+        reasons = await asyncio.to_thread(reasons_to_think, scene, charged)
+        # A character whose interest is code may well be asked for some.
+        presses = Reason.INTEREST not in reasons and any(each[PRESSING] >= PRESSING_AT for each in odds)
+        return Reading(reasons, presses)
 
 
 def reasons_to_think(scene: Scene, charged: bool | None = None) -> tuple[Reason, ...]:

@@ -3,17 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import regex
-
 from persona_core.model import Completion
 from persona_core.reply import is_stale, own_words, quotes
 from persona_core.scene import Scene
+from persona_core.sentences import split_sentences
 from persona_core.voice import is_off_voice
-
-# A sentence is known to have ended only once the next has begun.
-_FINISHED = regex.compile(
-    r"(?s).*(?:(?<!\b(?:Mr|Mrs|Ms|Dr|St))[.!?…][\"'”’)*_]*(?=\s+\S)|[。！？][”」）]?(?=[^”」）。！？]))"
-)
 
 
 @dataclass
@@ -41,9 +35,10 @@ class Unfolding:
     def sentences(self) -> str:
         """Give the whole sentences so far, or nothing if the draft is one that will be thrown away."""
         draft = self._draft
-        if draft is None or not (finished := _FINISHED.match(draft.text)):
+        # A sentence is known to have ended only once the next has begun.
+        if draft is None or not (finished := split_sentences(draft.text)[:-1]):
             return ""
-        speech = own_words(Completion(finished[0]), draft.scene)
+        speech = own_words(Completion("".join(finished)), draft.scene)
         indiscreet = draft.thought and quotes(speech, draft.thought)
         doomed = indiscreet or is_stale(speech, draft.scene) or is_off_voice(speech, draft.scene)
         return "" if doomed else speech

@@ -87,7 +87,7 @@ class Auditor:
 
         async def memories(question: str) -> list[Memory]:
             entries = await self._recall.for_prompt(
-                Query(subject.place, question, before, few=self._engine.method.few_memories)
+                Query(subject.place, question, before, few=self._engine.method.suggestible)
             )
             return [as_memory(entry, subject.character.id) for entry in entries]
 

@@ -107,7 +107,7 @@ class Writer:
         engine = self._models.engine
         before = await asyncio.to_thread(engine.first_heard, scene)
         entries = await self._recall.for_prompt(
-            Query(place, scene.message.text, before, member, engine.method.few_memories)
+            Query(place, scene.message.text, before, member, engine.method.suggestible)
         )
         memories = [as_memory(entry, scene.profile.id) for entry in entries]
         fitting = await asyncio.to_thread(fitting_memories, memories, engine.model) if memories else []

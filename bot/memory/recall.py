@@ -36,7 +36,7 @@ class Query:
     before: int
     member: str | None = None
     few: bool = False
-    """Only the surest memories are wanted, and no old question, which a small model would answer again."""
+    """Only the surest are wanted. A small model would answer an old question again, and recite a summary."""
 
 
 def as_memory(entry: Entry, character: str) -> Memory:
@@ -61,7 +61,7 @@ class Recall:
         if query.few:
             most, least = FOR_A_REMARK, max(least, ALIKE_FOR_FEW)
         relevant = await self.ranked(query, least)
-        relevant = [entry for entry in relevant if not (query.few and _only_asks(entry))]
+        relevant = [entry for entry in relevant if not (query.few and _misleads(entry))]
         # A character repeats its own words, so it is shown them only where it is the subject.
         replies = MAX_REPLIES_RECALLED if is_about_listener(query.text) else 0
         surplus = [entry for entry in relevant if entry.character][replies:]
@@ -72,11 +72,11 @@ class Recall:
             for note in await memories.of_member(scope, query.member or "", Kind.NOTE, NOTES_ALWAYS_RECALLED)
         ]
         began = (await self._storage.scenes.get(place)).began
-        story = [entry for entry in await memories.summaries(place, began, query.before, 1) if entry.text]
+        story = [] if query.few else await memories.summaries(place, began, query.before, 1)
         chosen = (
             *relevant[:ALWAYS_ROOM_FOR],
             *notes[:NOTES_ALWAYS_RECALLED],
-            *story,
+            *(entry for entry in story if entry.text),
             *relevant[ALWAYS_ROOM_FOR:],
         )
         return list({entry.id: entry for entry in chosen}.values())
@@ -121,8 +121,9 @@ class Recall:
         return await asyncio.to_thread(list, matches)
 
 
-def _only_asks(entry: Entry) -> bool:
-    return entry.kind is Kind.LINE and all(each.endswith(("?", "？")) for each in sentences(entry.text))
+def _misleads(entry: Entry) -> bool:
+    only_asks = entry.kind is Kind.LINE and all(each.endswith(("?", "？")) for each in sentences(entry.text))
+    return only_asks or entry.kind is Kind.SUMMARY
 
 
 def _scopes(place: Place) -> list[Place]:

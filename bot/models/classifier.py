@@ -12,7 +12,7 @@ from bot.models.encoder import SentenceEncoder
 from bot.models.gathering import Gatherer
 from persona_core.classifier_appraiser import LABELS
 from persona_core.safety.signals import SIGNALS
-from persona_core.trigger import CHARGED
+from persona_core.trigger import CHARGED, PRESSING
 
 HEADS = Path(__file__).parent / "heads"
 APPRAISAL_HEAD = HEADS / "appraisal.safetensors"
@@ -89,8 +89,8 @@ def safety_classifier(encoder: SentenceEncoder) -> HeadClassifier:
 
 
 def trigger_classifier(encoder: SentenceEncoder) -> HeadClassifier:
-    """Load the classifier of charged messages. It has examples of its own, in the safety head's features."""
-    return _by_likeness(encoder, [CHARGED], load_file(SAFETY_HEAD) | load_file(TRIGGER_HEAD))
+    """Load the trigger's classifier. It has examples of its own, in the safety head's features."""
+    return _by_likeness(encoder, [CHARGED, PRESSING], load_file(SAFETY_HEAD) | load_file(TRIGGER_HEAD))
 
 
 def _by_likeness(

@@ -14,6 +14,8 @@ OPENINGS_WORN, WORN_PENALTY = 10, 1.0
 # In logits, for the word that would carry on a copy of two words. It doubles with each further word.
 COPY_PENALTY = 1.5
 LONGEST_COPY = 6
+# They open a copy of the prompt's direction, code, or JSON.
+UNSPOKEN = frozenset("[`{")
 WORD_MARKS = ("\N{LATIN CAPITAL LETTER G WITH DOT ABOVE}", "\N{LOWER ONE EIGHTH BLOCK}")
 
 
@@ -28,6 +30,7 @@ class Curbs:
     """The first token of each earlier reply, oldest first."""
     spelling: Callable[[int], str]
     """Gives a token as the vocabulary writes it, in which a word's first is marked."""
+    barred: Sequence[int] = ()
 
     def apply(self, scores: torch.Tensor, answer: list[int], spared: Sequence[int]) -> None:
         """Lower the scores of the next token, in place."""
@@ -36,6 +39,7 @@ class Curbs:
         scores[recent] = torch.minimum(
             scores[recent] / REPETITION_PENALTY, scores[recent] * REPETITION_PENALTY
         )
+        scores[list(self.barred)] = -math.inf
         if not answer:
             for token in self.openings[-OPENINGS_WORN:]:
                 scores[token] -= WORN_PENALTY

@@ -8,6 +8,8 @@ from typing import Any
 from persona_core.model import ChatRequest, Message
 
 REASONING_TOKENS = 1024
+# Without it, a small model says one sentence over and over.
+FREQUENCY_PENALTY = 0.5
 _MALFORMED = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY, HTTPStatus.NOT_IMPLEMENTED)
 _NO_SYSTEM_ROLE = re.compile(r"system (role|message|prompt)|'system'|must alternate|only user and assistant")
 _NO_SCHEMAS = re.compile(r"response_format|json_schema|grammar")
@@ -20,6 +22,7 @@ class Dialect:
     # Ollama ignores the newer name without a word, so the older one is tried first.
     length_field: str = "max_tokens"
     takes_temperature: bool = True
+    takes_penalty: bool = True
     takes_seed: bool = True
     takes_schemas: bool = True
     takes_system_role: bool = True
@@ -40,6 +43,8 @@ class Dialect:
         }
         if self.takes_temperature:
             arguments["temperature"] = request.temperature
+        if self._penalises(request):
+            arguments["frequency_penalty"] = FREQUENCY_PENALTY
         if self.takes_seed and request.seed is not None:
             arguments["seed"] = request.seed
         if self.takes_schemas and request.json_schema:
@@ -61,6 +66,8 @@ class Dialect:
             return replace(self, length_field="max_completion_tokens")
         if self.takes_temperature and "temperature" in complaint:
             return replace(self, takes_temperature=False)
+        if self._penalises(request) and "penalt" in complaint:
+            return replace(self, takes_penalty=False)
         if self.takes_seed and request.seed is not None and "seed" in complaint:
             return replace(self, takes_seed=False)
         if self.streams and request.on_text and status in _MALFORMED and "stream" in complaint:
@@ -73,6 +80,9 @@ class Dialect:
         if sent_schema and (status in _MALFORMED or _NO_SCHEMAS.search(complaint)):
             return replace(self, takes_schemas=False)
         return None
+
+    def _penalises(self, request: ChatRequest) -> bool:
+        return self.takes_penalty and request.temperature > 0 and not request.json_schema
 
 
 def _without_system_role(messages: list[Message]) -> list[Message]:

@@ -13,7 +13,7 @@ import torch
 
 from bot.errors import GreenroomError
 from bot.models.batching import Batcher, Job
-from bot.models.curbs import OPENINGS_WORN, Curbs
+from bot.models.curbs import OPENINGS_WORN, UNSPOKEN, Curbs
 from bot.models.sampling import Sampler
 from bot.models.sharing import ChatFirstLock
 from bot.models.streams import Candour
@@ -54,6 +54,11 @@ class EmbeddedModel:
         self.context_tokens: int = min(context_tokens, limit)
         self.is_small: bool = parameter_count(backbone.model) < SMALL_MODEL_PARAMETERS
         self._backbone = backbone
+        self._unspoken = [
+            token
+            for piece, token in backbone.tokenizer.get_vocab().items()
+            if UNSPOKEN.intersection(piece) and token not in backbone.stop_tokens
+        ]
         self._variant = ""
         self._timeout = timeout
         self._lock = ChatFirstLock()
@@ -144,6 +149,7 @@ class EmbeddedModel:
                 token for reply in replies[-OPENINGS_WORN:] for token in encode_text(tokenizer, reply)[:1]
             ],
             spelling=lambda token: str(tokenizer.convert_ids_to_tokens(token)),
+            barred=self._unspoken,
         )
 
     def _decoded(self, tokens: list[int]) -> str:

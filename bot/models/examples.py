@@ -32,14 +32,15 @@ def appraisal_examples() -> list[tuple[str, str]]:
 
 def trigger_examples() -> list[tuple[str, bool]]:
     """List messages, and whether each is charged. Some of the appraisal's labels settle that too."""
-    own = [
-        (line, kind != "calm")
-        for table in _tables("trigger_examples")
-        for kind, lines in table.items()
-        for line in lines.strip().splitlines()
-    ]
+    own = _labelled_lines("trigger_examples", negative="calm")
     settled = {NEUTRAL: False, SORROW: True, **dict.fromkeys(map(str, Stressor), True)}
     return own + [(text, settled[label]) for text, label in appraisal_examples() if label in settled]
+
+
+def pressure_examples() -> list[tuple[str, bool]]:
+    """List messages, and whether each pulls a character out of its role. The trigger's do not."""
+    own = _labelled_lines("pressure_examples", negative="playing")
+    return own + [(text, False) for text, _ in trigger_examples()]
 
 
 def safety_examples() -> list[SafetyExample]:
@@ -56,6 +57,15 @@ def safety_examples() -> list[SafetyExample]:
                 lacks = tuple(str(signal) for signal in JUDGED[role] if signal not in unjudged)
                 examples += [SafetyExample(line, shows, lacks) for line in lines.strip().splitlines()]
     return examples
+
+
+def _labelled_lines(folder: str, negative: str) -> list[tuple[str, bool]]:
+    return [
+        (line, kind != negative)
+        for table in _tables(folder)
+        for kind, lines in table.items()
+        for line in lines.strip().splitlines()
+    ]
 
 
 def _tables(folder: str) -> list[dict[str, Any]]:

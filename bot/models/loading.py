@@ -102,7 +102,7 @@ async def open_models(
 
 def _method(settings: Settings, small: bool) -> Method:
     history_tokens = settings.history_tokens or (SMALL_MODEL_HISTORY_TOKENS if small else None)
-    return Method(settings.monologue, history_tokens=history_tokens, few_memories=small)
+    return Method(settings.monologue, history_tokens=history_tokens, suggestible=small)
 
 
 @asynccontextmanager

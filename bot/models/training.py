@@ -19,7 +19,13 @@ from bot.models.classifier import (
 )
 from bot.models.clues import LISTS
 from bot.models.encoder import ENCODER, LAYERS, SentenceEncoder
-from bot.models.examples import SafetyExample, appraisal_examples, safety_examples, trigger_examples
+from bot.models.examples import (
+    SafetyExample,
+    appraisal_examples,
+    pressure_examples,
+    safety_examples,
+    trigger_examples,
+)
 from persona_core.classifier_appraiser import LABELS, NEUTRAL, WARM
 from persona_core.safety.signals import SIGNALS
 from persona_core.words import lexicon
@@ -49,7 +55,7 @@ def safety_recipe() -> str:
 
 def trigger_recipe() -> str:
     """Fingerprint all that the trigger's head is made from."""
-    return _fingerprint(safety_recipe(), TRIGGER_RIDGE, trigger_examples())
+    return _fingerprint(safety_recipe(), TRIGGER_RIDGE, trigger_examples(), pressure_examples())
 
 
 def _fingerprint(*parts: object) -> str:
@@ -87,12 +93,19 @@ def fit_safety(encoder: SentenceEncoder, examples: Sequence[SafetyExample]) -> H
 
 
 def fit_trigger(encoder: SentenceEncoder, safety: Head) -> Head:
-    """Fit one more such regression, in the features that the safety head defines."""
-    texts, charged = zip(*trigger_examples(), strict=True)
+    """Fit two more such regressions, in the features that the safety head defines."""
+    columns = [dict(trigger_examples()), dict(pressure_examples())]
+    texts = list(columns[0] | columns[1])
     head = {"examples": _in_bytes(safety_features(safety, encoder.read(texts)))}
     kernel = likeness(examples_of(head), examples_of(head))
-    weight, bias = _fit_signal(kernel, torch.tensor(charged).float(), TRIGGER_RIDGE)
-    return head | {"weight": weight[:, None], "bias": bias[None]}
+    head["weight"], head["bias"] = torch.zeros(len(texts), len(columns)), torch.zeros(len(columns))
+    for column, labels in enumerate(columns):
+        rows = [row for row, text in enumerate(texts) if text in labels]
+        shown = torch.tensor([labels[texts[row]] for row in rows]).float()
+        head["weight"][rows, column], head["bias"][column] = _fit_signal(
+            kernel[rows][:, rows], shown, TRIGGER_RIDGE
+        )
+    return head
 
 
 def _in_bytes(features: torch.Tensor) -> torch.Tensor:

@@ -33,7 +33,13 @@ from tests.stand_ins.openai_server import FakeOpenAI
 CHANNELS = 6
 MESSAGES_A_MEMBER = 6  # Each is warm, and intimacy must not reach its ceiling.
 WARMTH, FIRST_INTIMACY = 5, 50
-PRELOADED = ["tests.faults.harness", "tests.cli.quick", "bot.platforms.discord.client", "bot.audit.service"]
+PRELOADED = [
+    "bot.app",
+    "tests.stand_ins.discord",
+    "tests.cli.quick",
+    "bot.platforms.discord.client",
+    "bot.audit.service",
+]
 
 
 def live(environment, log):

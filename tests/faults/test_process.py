@@ -15,6 +15,7 @@ import pytest
 from bot.conversation.apologies import CANNOT_STORE
 from tests.conversation.scripting import Gate, script
 from tests.stand_ins.discord import FakeDiscord
+from tests.stand_ins.openai_server import refusal
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
 
@@ -82,8 +83,10 @@ async def test_storms_of_429s_and_a_gateway_resume_cost_no_reply_and_repeat_none
     storm = court.discord.fail_next("POST", "/webhooks/", 429, times=12)
     assert "Decree 2" in await court.ask("can you hear me?")
     assert storm.hits == 12
-    chat_server.fail(429, times=2)
+    # A count of refusals would not do, since the last turn's appraisal may or may not use one up.
+    respond, chat_server.respond = chat_server.respond, lambda _: refusal(429)
     assert "could not answer" in await court.ask("is the model there?")
+    chat_server.respond = respond
     async with fetched(court, "/healthz") as health:
         assert (health.status, await health.json()) == (
             200,

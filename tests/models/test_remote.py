@@ -82,6 +82,16 @@ async def test_what_a_server_refuses_is_given_up_and_remembered(refused, complai
     assert "Be brief." in prompt_text(server.requests[-1]["messages"])
 
 
+async def test_speech_is_penalised_for_repeats_until_the_server_refuses_that():
+    def respond(body):
+        return refusal(400, "Penalty is not enabled for this model") if "frequency_penalty" in body else "Hi"
+
+    speech = ChatRequest(MESSAGES, 50, 0.7)
+    async with served(respond) as (server, model):
+        assert [(await model.complete(each)).text for each in (REQUEST, speech, speech)] == ["Hi"] * 3
+    assert ["frequency_penalty" in body for body in server.requests] == [False, True, False, False]
+
+
 async def test_a_change_that_did_not_help_is_forgotten():
     async with served() as (server, model):
         server.fail(400, times=2)

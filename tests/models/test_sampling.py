@@ -38,3 +38,9 @@ def test_contrast_turns_from_the_assistants_word_but_never_to_an_implausible_one
     sampler = Sampler([], 0.3)
     assert {sampler.next_token(own, []) for _ in range(60)} == {0, 1}
     assert {sampler.next_token(own, [], assistants) for _ in range(60)} == {1}
+
+
+def test_a_barred_token_is_never_said():
+    sampler = Sampler([], 0.7, Curbs([0], 0, [], WORDS.__getitem__, barred=[3]))
+    logits = torch.tensor([0.0, 0.0, 50.0, 150.0])
+    assert (sampler.next_token(logits, []), sampler.next_token(logits, [1])) == (2, 2)

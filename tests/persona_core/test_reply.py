@@ -20,6 +20,7 @@ from tests.persona_core.scripted import scene
         ("[Queen of Hearts]", ""),
         ("[Queen of Hearts]: Kneel!", "Kneel!"),
         ('"Kneel!"', "Kneel!"),
+        ("[Kneel, all of you!", "Kneel, all of you!"),
         ("Queen：跪下！\nAnn：遵命。", "跪下！"),
     ],
 )
@@ -35,7 +36,23 @@ def test_ordinary_text_is_left_alone(text):
 
 
 @pytest.mark.parametrize(
-    ("raw", "spoken"), [("Kneel! And th", "Kneel!"), ("跪下！还有", "跪下！"), ("And", "And…")]
+    ("raw", "spoken"),
+    [("Kneel! And th", "Kneel!"), ("跪下！还有", "跪下！"), ("And", "And…"), ("Go! Fetch Mr. Wh", "Go!")],
 )
 def test_a_cut_reply_ends_at_a_sentence(raw, spoken):
     assert own_words(Completion(raw, truncated=True), scene()) == spoken
+
+
+@pytest.mark.parametrize(
+    ("raw", "spoken"),
+    [
+        ("Never! " * 9 + "Nev", "Never! Never!"),
+        ("I will not sing for the likes of you! Go. " * 5, "I will not sing for the likes of you! Go. Go."),
+        ("Well, no, no, no, no, no, no, no", "Well, no, no…"),
+        ("我不唱！" * 9, "我不唱！我不唱！"),
+        ("No! No! You owe me 100000000 pounds. An", "No! No! You owe me 100000000 pounds."),
+    ],
+)
+def test_a_loop_that_ran_into_the_limit_is_dropped_but_a_refrain_is_kept(raw, spoken):
+    assert own_words(Completion(raw, truncated=True), scene()) == spoken
+    assert own_words(Completion(raw), scene()) == raw.strip()

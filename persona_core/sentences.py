@@ -1,0 +1,18 @@
+"""Where a model's sentences end, in English and Chinese."""
+
+import regex
+
+SENTENCE_END = r"(?:(?<!\b(?:Mr|Mrs|Ms|Dr|St))[.!?…][\"'”’)*_]*(?=\s|$)|[。！？]++[”」）]?+)"
+_SENTENCE = regex.compile(rf"(?s).+?(?:{SENTENCE_END}\s*|\Z)")
+_FINISHED = regex.compile(rf"(?s).*{SENTENCE_END}")
+
+
+def split_sentences(text: str) -> list[str]:
+    """Cut a text into pieces that join back into it."""
+    return _SENTENCE.findall(text)
+
+
+def finished_sentences(text: str) -> str:
+    """Leave off a last sentence that has no end."""
+    found = _FINISHED.match(text)
+    return found[0] if found else ""
