@@ -25,6 +25,7 @@ RELAY = [sys.executable, str(Path(__file__).with_name("relay.py"))]
 CHANNELS_A_SERVER = 50
 PATIENCE_SECONDS = 600
 MARK = "Decree"
+ANSWERED_BY_THE_BOT = re.compile(r"(?i)\b(ai|bot|robot|human|real)\b")
 VERBS = [
     "paint",
     "fetch",
@@ -46,7 +47,8 @@ class Texts:
     """Ordinary chat, and replies to it. Each holds a number, so no two are the same."""
 
     def __init__(self) -> None:
-        self._lines = [text for text, label in appraisal_examples() if label == "neutral" and text.isascii()]
+        neutral = [text for text, label in appraisal_examples() if label == "neutral" and text.isascii()]
+        self._lines = [text for text in neutral if not ANSWERED_BY_THE_BOT.search(text)]
 
     def message(self, number: int) -> str:
         """Give a member's line."""

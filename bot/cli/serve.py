@@ -1,6 +1,7 @@
 """`greenroom run`."""
 
 import asyncio
+import gc
 import logging
 from contextlib import suppress
 from functools import partial
@@ -43,6 +44,7 @@ def run() -> None:
                     app.with_models() as theatre,
                     serving_endpoints(theatre, [*map(str.lower, platforms)]),
                 ):
+                    gc.freeze()  # Or every full collection would stop the bot to walk through torch.
                     sweeping = asyncio.create_task(app.retention.run())
                     try:
                         await serve_all(theatre, platforms)

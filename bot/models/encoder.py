@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import torch
 from transformers import AutoModel, AutoTokenizer
 
+from bot.models.unpadded import layer_means
 from pvni.loading import explained_failure
 from pvni.packing import pack
 
@@ -18,6 +19,17 @@ REMEMBERED_TEXTS = 4096
 LAYERS = (3, 6, 9, 12)
 
 
+class _HalfTable(torch.nn.Module):
+    """The vocabulary's vectors in 16 bits. They are four fifths of the model."""
+
+    def __init__(self, table: torch.nn.Embedding) -> None:
+        super().__init__()
+        self.weight = table.weight.detach().half()
+
+    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        return self.weight[tokens].float()
+
+
 class SentenceEncoder:
     """A small sentence-transformers model on the CPU. Classifiers share it, and what it last read."""
 
@@ -26,6 +38,7 @@ class SentenceEncoder:
         with explained_failure(name):
             self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             self._model = AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False).eval()
+        self._model.set_input_embeddings(_HalfTable(self._model.get_input_embeddings()))
         pack(self._model)
         self._recent: OrderedDict[str, torch.Tensor] = OrderedDict()
         self._lock = threading.Lock()
@@ -51,10 +64,7 @@ class SentenceEncoder:
 
     @torch.no_grad()
     def _read_batch(self, texts: list[str]) -> dict[str, torch.Tensor]:
-        inputs = self._tokenizer(
-            texts, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
-        )
-        hidden = self._model(**inputs, output_hidden_states=True).hidden_states
-        mask = inputs["attention_mask"][..., None]
-        means = torch.stack([(hidden[layer] * mask).sum(dim=1) / mask.sum(dim=1) for layer in LAYERS], dim=1)
+        tokens = self._tokenizer(texts, truncation=True, max_length=MAX_TOKENS)["input_ids"]
+        layers = list(layer_means(self._model, tokens))
+        means = torch.stack([layers[layer - 1] for layer in LAYERS], dim=1)
         return {text: rows.clone() for text, rows in zip(texts, means, strict=True)}

@@ -29,7 +29,7 @@ def moment(seconds: float) -> datetime:
 
 
 class Database:
-    """Runs statements one task at a time, so that none sees another's unfinished transaction."""
+    """Runs one transaction at a time, so that no task sees another's unfinished work."""
 
     def __init__(self, connection: aiosqlite.Connection) -> None:
         self._connection = connection
@@ -57,10 +57,11 @@ class Database:
     async def run(self, sql: str, *values: object) -> list[sqlite3.Row]:
         """Run one statement, and give its rows."""
         stored = [value.timestamp() if isinstance(value, datetime) else value for value in values]
-        if self._owner is asyncio.current_task():
-            return list(await self._connection.execute_fetchall(sql, stored))
-        async with self._lock:
-            return list(await self._connection.execute_fetchall(sql, stored))
+        if self._owner is not asyncio.current_task():
+            # The connection keeps to the order of its queue, so this need only join it between transactions.
+            async with self._lock:
+                pass
+        return list(await self._connection.execute_fetchall(sql, stored))
 
     async def first(self, sql: str, *values: object) -> sqlite3.Row | None:
         """Run one statement, and give its first row."""

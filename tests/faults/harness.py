@@ -22,6 +22,7 @@ import typer
 
 from bot.app import open_app
 from bot.audit.schedule import Day, Schedule
+from bot.conversation.conversations import MAX_WAITING_TURNS
 from bot.events import Place, wall_clock
 from bot.settings import PREFIX, Settings
 from bot.storage.hostings import Answers, Hosting
@@ -112,8 +113,11 @@ class Harness:
 
     async def live_and_die(self):
         await self._owe_a_report()
+        owed = Counter(
+            channel for (channel,) in self.ask("SELECT channel FROM turns JOIN messages ON id = message")
+        )
         bot = await self.start()
-        load = asyncio.create_task(self._talk())
+        load = asyncio.create_task(self._talk(owed))
         try:
             await asyncio.sleep(self.luck.uniform(0, 1.2))
         finally:
@@ -150,12 +154,14 @@ class Harness:
         ) as database:
             return database.execute(sql).fetchall()
 
-    async def _talk(self):
-        while True:
+    async def _talk(self, owed):
+        """Stay within the queues' bounds, however slow the machine, so that every message is due a reply."""
+        while roomy := [each for each in self.channels if owed[str(each.id)] < MAX_WAITING_TURNS // 2]:
+            owed[str((channel := self.luck.choice(roomy)).id)] += 1
             if self.tally.sent % MESSAGES_A_MEMBER == 0:
                 self.member = self.guild.add_member(f"Guest{self.tally.sent}")
             self.tally.sent += 1
-            await self.discord.say(self.member, self.luck.choice(self.channels), f"Note n{self.tally.sent}.")
+            await self.discord.say(self.member, channel, f"Note n{self.tally.sent}.")
             await asyncio.sleep(self.luck.expovariate(15))
 
     async def _reply(self, body):
