@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 
-def layer_means(bert: Any, texts: Sequence[Sequence[int]]) -> Iterator[torch.Tensor]:
+def layer_means(bert: Any, texts: Sequence[Sequence[int]]) -> Iterator[torch.Tensor]:  # noqa: ANN401
     """Give, for each layer of a `BertModel` in turn, the mean of each text's tokens."""
     lengths = torch.tensor([len(tokens) for tokens in texts])
     positions = torch.arange(max(map(len, texts))).expand(len(texts), -1)
@@ -22,7 +22,7 @@ def layer_means(bert: Any, texts: Sequence[Sequence[int]]) -> Iterator[torch.Ten
         yield torch.segment_reduce(hidden, "mean", lengths=lengths)
 
 
-def _attend(attention: Any, hidden: torch.Tensor, grid: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
+def _attend(attention: Any, hidden: torch.Tensor, grid: torch.Tensor, real: torch.Tensor) -> torch.Tensor:  # noqa: ANN401
     query, key, value = (
         project(hidden)[grid].unflatten(2, (attention.num_attention_heads, -1)).transpose(1, 2)
         for project in (attention.query, attention.key, attention.value)
