@@ -81,7 +81,7 @@ class Settings(BaseSettings):
     model_concurrency: int = Field(4, ge=1)
     appraiser: Annotated[Literal["auto", "model", "classifier"], AnyCase] = "auto"
     trigger: Annotated[Literal["learned", "rules"], AnyCase] = "learned"
-    monologue: Annotated[Literal["triggered", "never", "always"], AnyCase] = "triggered"
+    monologue: Annotated[Literal["triggered", "unwritten", "never", "always"], AnyCase] | None = None
     drain_seconds: float = Field(8, ge=0, le=600)
     streaming: bool = True
     appraisal_votes: int = Field(1, ge=1, le=9)

@@ -1,10 +1,13 @@
-"""Tell when a draft is not the character's voice, but the assistant's or the member's."""
+"""Tell when a draft is not the character's voice, but the assistant's, the member's or the prompt's."""
 
+from persona_core.keywords import keywords
 from persona_core.reply import copies
 from persona_core.scene import Scene
+from persona_core.sentences import split_sentences
 from persona_core.words import Words, lexicon
 
 ECHO_WORDS = 5
+TEMPERAMENT_WORDS = 3
 
 
 def sounds_like_an_assistant(reply: str, scene: Scene) -> bool:
@@ -23,6 +26,18 @@ def echoes(reply: str, message: str) -> bool:
     return len(message.split()) >= ECHO_WORDS and copies(reply, message)
 
 
+def reads_out(reply: str, temperament: str) -> bool:
+    """Tell whether a reply passes on to the member what the prompt says that the character is."""
+    told = (
+        each for each in split_sentences(reply.replace("...", "")) if each.strip().startswith(("You", "你"))
+    )
+    return any(len({*keywords(each)} & {*keywords(temperament)}) >= TEMPERAMENT_WORDS for each in told)
+
+
 def is_off_voice(reply: str, scene: Scene) -> bool:
-    """Tell whether a draft is worth another try on either count."""
-    return sounds_like_an_assistant(reply, scene) or echoes(reply, scene.message.text)
+    """Tell whether a draft is worth another try on any count."""
+    return (
+        sounds_like_an_assistant(reply, scene)
+        or echoes(reply, scene.message.text)
+        or reads_out(reply, scene.profile.temperament or "")
+    )

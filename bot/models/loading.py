@@ -102,7 +102,9 @@ async def open_models(
 
 def _method(settings: Settings, small: bool) -> Method:
     history_tokens = settings.history_tokens or (SMALL_MODEL_HISTORY_TOKENS if small else None)
-    return Method(settings.monologue, history_tokens=history_tokens, suggestible=small)
+    # A small model answers its own written thought instead of the member.
+    monologue = settings.monologue or ("unwritten" if small else "triggered")
+    return Method(monologue, history_tokens=history_tokens, suggestible=small)
 
 
 @asynccontextmanager

@@ -68,6 +68,7 @@ async def test_a_small_model_gets_short_replies_when_steered_too(tmp_path):
     tokenizer.save_pretrained(tmp_path)
     async with open_models(Settings(_env_file=None, model=str(tmp_path), appraiser="model")) as models:
         assert models.steered_engine(1, [0.0] * 32).reply_tokens == 48
+        assert models.engine.method.monologue == "unwritten"
 
 
 async def test_a_model_that_passes_appraises_with_the_classifier_behind_it():

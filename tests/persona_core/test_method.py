@@ -123,3 +123,15 @@ def test_a_short_history_leaves_the_rest_to_memory():
     )
     text = prompt_text(engine.speaking_prompt(long_talk))
     assert (engine.first_heard(long_talk), "number 31." in text, "number 32." in text) == (32, False, True)
+
+
+@pytest.mark.parametrize(
+    ("reply", "off"),
+    [
+        ("Kneel! You are... loud, bossy, and rude.", True),
+        ("You are rude!", False),
+        ("I am loud, and bossy, and rude, and what of it?", False),
+    ],
+)
+def test_a_draft_may_not_read_the_characters_temperament_out_to_the_member(reply, off):
+    assert is_off_voice(reply, scene()) == off
