@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter, time
+from time import time
 from typing import Literal
 
 import typer
@@ -54,11 +54,10 @@ async def throughput(folder: Path) -> None:
         for name, command in {"The relay": RELAY, "Greenroom": GREENROOM}.items():
             async with rig.running(command):
                 for first in (0, len(rig.channels)):
-                    start = perf_counter()
-                    await asyncio.gather(*map(rig.ask, rig.channels, count(first)))
-                    rates[name] = len(rig.channels) / (perf_counter() - start)
+                    replies, seconds = await rig.ask_everywhere(count(first))
                     await asyncio.sleep(5)
-            print(f"{name}: {rates[name]:.1f} replies a second", flush=True)
+            rates[name] = replies / seconds
+            print(f"{name}: {replies} replies, {rates[name]:.1f} a second", flush=True)
     print(f"Ratio: {rates['Greenroom'] / rates['The relay']:.2f}")
 
 
@@ -106,9 +105,7 @@ async def memory(folder: Path, messages: int) -> None:
                     for channel in rig.channels
                 ]
                 rig.members = dict(zip(rig.channels, guests, strict=True))
-                await asyncio.gather(
-                    *(rig.ask(channel, next(numbers), call="Queen, ") for channel in rig.channels)
-                )
+                await rig.ask_everywhere(numbers, call="Queen, ")
                 if (done + a_round) % (messages // 10) == 0:
                     status = await asyncio.to_thread(Path(f"/proc/{process}/status").read_text)
                     resident = int(re.search(r"VmRSS:\s*(\d+)", status)[1])

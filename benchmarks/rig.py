@@ -5,7 +5,7 @@ import os
 import random
 import re
 import sys
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from time import perf_counter
@@ -17,13 +17,14 @@ from bot.settings import PREFIX, Settings
 from bot.storage.hostings import Answers, Hosting
 
 sys.path.append(str(Path(__file__).parent.parent))
-from tests.stand_ins.discord import Channel, FakeDiscord, Member, Message
+from tests.stand_ins.discord import Channel, FakeDiscord, Message
 from tests.stand_ins.openai_server import FakeOpenAI, step_of
 
 GREENROOM = [sys.executable, "-c", "from bot.cli.main import main; main()", "run"]
 RELAY = [sys.executable, str(Path(__file__).with_name("relay.py"))]
 CHANNELS_A_SERVER = 50
 PATIENCE_SECONDS = 600
+MOST_REFUSED, QUIET_SECONDS = 0.05, 5
 MARK = "Decree"
 ANSWERED_BY_THE_BOT = re.compile(r"(?i)\b(ai|bot|robot|human|real)\b")
 VERBS = [
@@ -131,15 +132,31 @@ class Rig:
             bot.terminate()
             await bot.wait()
 
-    async def ask(self, channel: Channel, number: int, member: Member | None = None, call: str = "") -> float:
+    async def ask(self, channel: Channel, number: int, call: str = "") -> float:
         """Give the seconds from a message to its reply."""
         channel.posts.replied = replied = asyncio.get_running_loop().create_future()
         start = perf_counter()
-        await self.discord.say(member or self.members[channel], channel, call + self.texts.message(number))
+        await self.discord.say(self.members[channel], channel, call + self.texts.message(number))
         seconds = await asyncio.wait_for(replied, PATIENCE_SECONDS) - start
         for record in (channel.messages, self.discord.requests, self.server.requests, self.server.headers):
             record.clear()
         return seconds
+
+    async def ask_everywhere(self, numbers: Iterator[int], call: str = "") -> tuple[int, float]:
+        """Give how many channels got a reply, and the seconds until the last. Safety may refuse a few."""
+        start = last = perf_counter()
+        waiting = {asyncio.create_task(self.ask(each, next(numbers), call=call)) for each in self.channels}
+        while waiting:
+            few_left = len(waiting) <= MOST_REFUSED * len(self.channels)
+            done, waiting = await asyncio.wait(
+                waiting, timeout=QUIET_SECONDS if few_left else None, return_when=asyncio.FIRST_COMPLETED
+            )
+            if not await asyncio.gather(*done):
+                break
+            last = perf_counter()
+        for task in waiting:
+            task.cancel()
+        return len(self.channels) - len(waiting), last - start
 
     async def _respond(self, body: dict) -> str:
         await asyncio.sleep(self.latency)

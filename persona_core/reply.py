@@ -117,7 +117,12 @@ def _labels(text: str, scene: Scene) -> Iterator[regex.Match[str]]:
     )
     speakers = [line.speaker for line in (*scene.history, scene.message) if not line.own]
     relations = [relation.name for relation in scene.profile.relations]
-    others = _either([*speakers, *scene.company, *relations, *_GENERIC_MEMBERS])
+    # With only the names that occur, most replies share one pattern, which is slow to compile.
+    folded = text.casefold()
+    named = [
+        name for name in {*speakers, *scene.company, *relations} if speaker_label(name).casefold() in folded
+    ]
+    others = _either([*named, *_GENERIC_MEMBERS])
     colon = r"[*_\]]*(?: ?\([^)\n]*\))?[*_]* ?[:：](?!\S*//)(?:[*_]+(?=\s))?[ \t]*"
     # Once the model writes a script, any name before a colon is a speaker. Otherwise it may be "Note:".
     stranger = rf"|^[*_]*(?:{_ANY_NAME})" if regex.match(rf"[*_\[]*{selves}{colon}", text) else ""

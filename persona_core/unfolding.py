@@ -32,6 +32,11 @@ class Unfolding:
 
         return hear
 
+    @property
+    def has_text(self) -> bool:
+        """Tell whether the model has written any of the latest draft."""
+        return bool(self._draft and self._draft.text)
+
     def sentences(self) -> str:
         """Give the whole sentences so far, or nothing if the draft is one that will be thrown away."""
         draft = self._draft

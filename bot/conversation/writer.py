@@ -90,7 +90,8 @@ class Writer:
             while not (await asyncio.wait([writing], timeout=LOOK_SECONDS))[0]:
                 if not await posting.is_wanted():
                     return None
-                text = await asyncio.to_thread(unfolding.sentences) if loop.time() >= slow_at else ""
+                is_slow = unfolding.has_text and loop.time() >= slow_at
+                text = await asyncio.to_thread(unfolding.sentences) if is_slow else ""
                 if text and text != checked:
                     checked = text
                     passed = passed if await concerns_in(text, self._models.detector, scene) else text
