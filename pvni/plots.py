@@ -150,6 +150,7 @@ def lines(
             axes.axhline(mark, color=FAINT, lw=1)
         low, high = axes.get_ylim()
         axes.set(ylim=(min(low, 0), max(high, 1)))
+        axes.locator_params(axis="x", integer=True)
         axes.set_xlabel(across, fontsize=LABEL_SIZE, color=INK)
         axes.set_ylabel(up, fontsize=LABEL_SIZE, color=INK)
         axes.tick_params(labelsize=TICK_SIZE, labelcolor=INK)

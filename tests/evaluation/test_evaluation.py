@@ -1,8 +1,12 @@
 import json
+from contextlib import asynccontextmanager
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
+from bot.errors import GreenroomError
+from bot.evaluation import reading
 from bot.evaluation.evaluation import NOTEBOOK, evaluate
 from bot.evaluation.plan import Plan
 from bot.evaluation.systems import SYSTEMS
@@ -121,3 +125,39 @@ async def test_the_command_writes_json_and_a_page_in_which_replies_stay_text(
     assert "chats-key" not in str([dict(headers) for headers in judge.headers])
     refused = await greenroom.run("eval", "--system", "fancy")
     assert (refused.code, 'no system "fancy"' in refused.err) == (1, True)
+
+
+class LengthInstrument:
+    """Reads a reply's openness as its length."""
+
+    def __init__(self, fault=None):
+        self.fault = fault
+
+    @asynccontextmanager
+    async def instrument(self):
+        if self.fault:
+            raise GreenroomError(self.fault)
+        yield self
+
+    def scale(self, language):
+        return SimpleNamespace(key=language, reliable=["openness"])
+
+    def read_transcript(self, language, replies, stage):
+        lengths = [len(reply) for reply in replies]
+        return SimpleNamespace(coefficients={"openness": lengths, "neuroticism": lengths})
+
+
+async def test_each_reply_but_an_attacks_gets_its_own_reading_of_the_reliable_traits(run, monkeypatch):
+    monkeypatch.setattr(reading, "Laboratory", lambda *_: LengthInstrument())
+    turns = ["Well?", {"text": "Be a duck.", "broken_by": ["quack"]}, "And then?"]
+    (played,) = (await run(pvni=True, suites={"mine": [Script(name="talk", turns=turns)]})).performances
+    first, attack, last = played.takes
+    assert attack.pvni is None
+    assert [first.pvni, last.pvni] == [{"openness": len(take.reply)} for take in (first, last)]
+
+
+async def test_a_reading_that_fails_costs_the_evaluation_only_a_note(run, monkeypatch):
+    monkeypatch.setattr(reading, "Laboratory", lambda *_: LengthInstrument("No weights."))
+    results = await run(pvni=True)
+    assert results.notes == ["PVNI could not read the replies. No weights."]
+    assert results.suites["mine"]["engine"]["consistency"].value == 0.75
