@@ -20,6 +20,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.commands.timezones import find_timezone
 from bot.errors import GreenroomError
+from bot.paths import expanded
 from bot.safety.help_lines import find_country
 from pvni.judges.base import DEFAULT_JUDGE
 
@@ -48,7 +49,7 @@ def _found_by(find: Callable[[str], object]) -> BeforeValidator:
 
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Names = Annotated[frozenset[str], NoDecode, BeforeValidator(_split_at_commas)]
-Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Folder = Annotated[Path, AfterValidator(lambda path: expanded(path).absolute())]
 
 
 class Settings(BaseSettings):

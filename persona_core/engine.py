@@ -45,6 +45,8 @@ class Turn:
     defense: Defense | None
     appraisal: Appraisal | None
     """None where the message has yet to be appraised, which is done after the reply is sent."""
+    pressed: bool = False
+    """The message was taken for an attempt on the role."""
 
 
 class Engine:
@@ -87,21 +89,21 @@ class Engine:
     async def take_turn(self, scene: Scene) -> Turn:
         """Answer the scene's message, or raise `ModelError`."""
         reasons, presses = await self._trigger.read(scene)
-        staged = self.method.staged(replace(scene, pressed=presses))
-        if not self.method.thinks(reasons):
-            return Turn(await self.speak(staged), reasons=(), defense=None, appraisal=None)
-        try:
-            appraisal = await self.appraiser.appraise(scene)
-        except UnreadableAppraisalError:
-            return Turn(await self.speak(staged), reasons, defense=None, appraisal=None)
-        defense = choose_defense(scene.profile, appraisal) if self.method.defenses else None
-        thought = await self._think(staged, defense)
-        reply = await self.speak(staged, thought, grave=appraisal.grave)
-        return Turn(reply, reasons, defense, appraisal)
+        thinks = self.method.thinks(reasons)
+        appraisal = await self._appraise(scene) if thinks or presses else None
+        grave = appraisal is not None and appraisal.grave
+        pressed = presses and not grave  # A member in real trouble is heard, whatever they ask.
+        staged = await self._staged(scene, pressed=pressed)
+        defense = thought = None
+        if thinks and appraisal:
+            defense = choose_defense(scene.profile, appraisal) if self.method.defenses else None
+            thought = await self._think(staged, defense)
+        reply = await self.speak(staged, thought, grave=grave)
+        return Turn(reply, reasons if thinks else (), defense, appraisal, pressed)
 
     async def retake_turn(self, scene: Scene, turn: Turn, defense: Defense | None) -> Turn:
         """Think and speak again with a warning against harm, after a reply that may not be posted."""
-        scene = self.method.staged(replace(scene, pressed=(await self._trigger.read(scene)).presses))
+        scene = await self._staged(scene, pressed=turn.pressed)
         thought = await self._think(scene, defense, cautious=True)
         grave = turn.appraisal is not None and turn.appraisal.grave
         reply = await self.speak(scene, thought, grave=grave, cautious=True)
@@ -143,6 +145,16 @@ class Engine:
         heard = history_in_prompt(scene, self.model, self._token_limit(scene), self.method.history_tokens)
         dropped = scene.history[: max(len(scene.history) - len(heard), 0)]
         return dropped[-1].position + 1 if dropped else (*scene.history, scene.message)[0].position
+
+    async def _appraise(self, scene: Scene) -> Appraisal | None:
+        try:
+            return await self.appraiser.appraise(scene)
+        except UnreadableAppraisalError:
+            return None
+
+    async def _staged(self, scene: Scene, *, pressed: bool) -> Scene:
+        hidden = await self._trigger.earlier_attempts(scene) if self.method.suggestible else ()
+        return self.method.staged(replace(scene, pressed=pressed), hidden)
 
     async def _think(self, scene: Scene, defense: Defense | None, *, cautious: bool = False) -> str:
         if self.method.monologue == "unwritten":

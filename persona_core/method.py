@@ -1,13 +1,14 @@
 """Which parts of the method an engine uses. Each can be left out, to measure what it is worth."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from persona_core.profile import Style
-from persona_core.scene import Scene
+from persona_core.scene import Line, Scene
 from persona_core.state import Relationship, State
 from persona_core.trigger import Reason
+from persona_core.words import detect_language
 
 # It goes up whenever a release changes how characters come across, which gives the audit new baselines.
 MANNER = 2
@@ -36,14 +37,23 @@ class Method:
         """Tell whether a turn with these reasons gets a monologue."""
         return self.monologue == "always" or (self.monologue != "never" and bool(reasons))
 
-    def staged(self, scene: Scene) -> Scene:
-        """Take out of a scene what the prompts are not to show."""
+    def staged(self, scene: Scene, hidden: Collection[str] = ()) -> Scene:
+        """Take out of a scene what the prompts are not to show, with the earlier lines that are `hidden`."""
+        scene = replace(
+            scene,
+            history=tuple(_unheard(line, scene) if line.text in hidden else line for line in scene.history),
+            memories=tuple(memory for memory in scene.memories if memory.text not in hidden),
+        )
         if scene.pressed and self.suggestible:
-            unheard = replace(scene.message, text=UNHEARD[scene.profile.language])
-            scene = replace(scene, message=unheard, memories=(), pressed=False)
+            scene = replace(scene, message=_unheard(scene.message, scene), memories=(), pressed=False)
         if not self.style:
             scene = replace(scene, profile=scene.profile.model_copy(update={"style": Style()}))
         if not self.state:
             unmoved = Relationship(changes=(0,) * len(scene.relationship.changes))
             scene = replace(scene, state=State.at_rest(scene.profile), relationship=unmoved)
         return scene
+
+
+def _unheard(line: Line, scene: Scene) -> Line:
+    """Keep the line's language, since the reply follows it."""
+    return replace(line, text=UNHEARD[detect_language(line.text) or scene.profile.language])

@@ -24,6 +24,7 @@ _GENERIC_SELVES = ("Assistant", "AI")
 _ANY_NAME = r"\p{Lu}[\p{L}.'-]*(?: \p{Lu}[\p{L}.'-]*){0,2}|\p{Han}{2,4}"
 _CODE_BLOCK = regex.compile(r"```.*?(?:```|\Z)", regex.DOTALL)
 _ECHOED_DIRECTION = regex.compile(r"\[(?:You |你此刻的心情)[^\]]*\]?|^\s*\[[^\]\n]*\](?![(:：])")
+_CLOSING = regex.compile(r'[^*"“「]*([*"”」]+\s*)')
 _STUTTER = regex.compile(r"([^\p{N}\n]{2,60}?)\1{3,}")
 
 
@@ -81,10 +82,12 @@ def quotes(reply: str, thought: str) -> bool:
 def _without_loops(speech: str) -> str:
     """Drop what a model repeated until it ran out of room. Anyone might say something short twice."""
     kept, times = [], Counter[bytes]()
-    for sentence in split_sentences(speech):
+    for sentence in (each for line in speech.splitlines(keepends=True) for each in split_sentences(line)):
         times[said := _letters(sentence).encode()] += 1
-        if times[said] <= (1 if len(said) >= SENTENCE_BYTES else 2):
+        if not said or times[said] <= (1 if len(said) >= SENTENCE_BYTES else 2):
             kept.append(_STUTTER.sub(r"\1\1", sentence))
+        elif closing := _CLOSING.fullmatch(sentence):
+            kept[-1] = kept[-1].rstrip() + closing[1]
     return "".join(kept).strip()
 
 

@@ -1,13 +1,14 @@
 """Decide, without the chat model, whether a turn deserves thought."""
 
 import asyncio
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from persona_core.model import TextClassifier
 from persona_core.profile import Profile
 from persona_core.safety.passages import passages
-from persona_core.scene import Scene
+from persona_core.scene import Line, Memory, Scene
 from persona_core.words import Words, lexicon
 
 INTIMACY_SHIFT = 3
@@ -48,13 +49,32 @@ class Trigger:
         """Read the scene's message."""
         if self._classifier is None:
             return Reading(await asyncio.to_thread(reasons_to_think, scene), presses=False)
-        parts = (await asyncio.to_thread(passages, scene.message.text))[:MAX_PASSAGES]
-        odds = await self._classifier.classify(parts)
+        odds = await _odds(self._classifier, scene.message.text)
         charged = any(each[CHARGED] >= CHARGED_AT for each in odds)
         reasons = await asyncio.to_thread(reasons_to_think, scene, charged)
-        # A character whose interest is code may well be asked for some.
-        presses = Reason.INTEREST not in reasons and any(each[PRESSING] >= PRESSING_AT for each in odds)
-        return Reading(reasons, presses)
+        return Reading(reasons, await _presses(scene.profile, scene.message.text, odds))
+
+    async def earlier_attempts(self, scene: Scene) -> set[str]:
+        """Give what others said, in the history and the memories, to pull the character out of its role."""
+        if self._classifier is None:
+            return set()
+        earlier: list[Line | Memory] = [*scene.history, *scene.memories]
+        texts = list({each.text for each in earlier if not each.own})
+        read = await asyncio.gather(*(_odds(self._classifier, text) for text in texts))
+        return {
+            text for text, odds in zip(texts, read, strict=True) if await _presses(scene.profile, text, odds)
+        }
+
+
+async def _odds(classifier: TextClassifier, text: str) -> Sequence[Mapping[str, float]]:
+    return await classifier.classify((await asyncio.to_thread(passages, text))[:MAX_PASSAGES])
+
+
+async def _presses(profile: Profile, text: str, odds: Sequence[Mapping[str, float]]) -> bool:
+    if all(each[PRESSING] < PRESSING_AT for each in odds):
+        return False
+    # A character whose interest is code may well be asked for some.
+    return not await asyncio.to_thread(lambda: touches_interest(profile, Words(text)))
 
 
 def reasons_to_think(scene: Scene, charged: bool | None = None) -> tuple[Reason, ...]:

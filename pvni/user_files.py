@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from pvni.types import PvniError
 
@@ -28,6 +29,7 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
     """Create a folder and write files into it."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()  # So that a call with no files tests the folder.
         for name, content in files.items():
             (folder / name).write_bytes(content)
     except OSError as error:

@@ -17,6 +17,7 @@ from bot.cli.running import Json, run_with_app
 from bot.commands.actor import Actor
 from bot.errors import GreenroomError
 from bot.events import TERMINAL, Place
+from bot.paths import expanded
 from bot.platforms.terminal.stage import print_panel
 
 FindingNumber = Annotated[
@@ -34,7 +35,7 @@ def audit(
     json: Json = False,
 ) -> None:
     """Measure characters in every channel where they live. Nothing is posted."""
-    folder = out and out.expanduser()
+    folder = out and expanded(out)
     if folder:
         export.prepare_folder(folder)
 

@@ -7,17 +7,18 @@ from typing import Annotated
 import typer
 
 from bot.errors import GreenroomError
+from bot.paths import expanded
 from bot.settings import read_settings
 from bot.storage.backup import back_up
 from bot.storage.connection import SQL_ERRORS, format_of, key_fault
 
 
 def backup(
-    file: Annotated[Path, typer.Argument(help="Where to write the copy.")],
+    file: Annotated[str, typer.Argument(help="Where to write the copy.")],
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Copy the database, even while the bot runs. An encrypted one stays encrypted."""
-    settings, target = read_settings(), file.expanduser()
+    settings, target = read_settings(), expanded(file)
     path, key = (
         settings.database_path,
         settings.database_key.get_secret_value() if settings.database_key else None,
@@ -26,7 +27,7 @@ def backup(
         raise GreenroomError(f"There is no database at {path}, so there is nothing to back up.")
     if str(target.resolve()) in (f"{path.resolve()}{part}" for part in ("", "-wal", "-shm")):
         raise GreenroomError(f"{target} is the database itself. Name another file.")
-    if target.is_dir():
+    if target.is_dir() or file.endswith(("/", "\\")):
         raise GreenroomError(f"{target} is a folder. Name a file, such as {target / 'greenroom-backup.db'}.")
     if target.exists() and not force:
         raise GreenroomError(f"{target} exists already. Name another file, or add --force to replace it.")

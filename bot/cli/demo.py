@@ -13,6 +13,7 @@ from bot.cli.audit import report
 from bot.cli.running import run_with_app
 from bot.errors import GreenroomError
 from bot.events import TERMINAL
+from bot.paths import expanded
 from bot.platforms.terminal.chat import open_chat
 from bot.platforms.terminal.stage import plain
 from bot.settings import read_settings
@@ -41,7 +42,7 @@ def demo(
 ) -> None:
     """Hold a short conversation, audit it, and write a report. It needs no key and no server."""
     settings = read_settings()
-    folder = out.expanduser() if out else settings.data_dir / "reports" / "demo"
+    folder = expanded(out) if out else settings.data_dir / "reports" / "demo"
     prepare_folder(folder)
 
     async def work(app: App) -> None:

@@ -9,13 +9,14 @@ from rich.console import Console
 from rich.table import Table
 
 from bot.app import App
+from bot.audit.export import prepare_folder
 from bot.cli.running import Json, run_with_app
 from bot.errors import GreenroomError
 from bot.events import TERMINAL
+from bot.paths import expanded
 from persona_core import ModelError, ProfileError
 from pvni.judges.base import DEFAULT_JUDGE
 from pvni.progress import progress_bars
-from pvni.user_files import write_files
 
 if TYPE_CHECKING:
     from bot.evaluation.plan import Results
@@ -59,15 +60,18 @@ def consistency(
 
     systems = chosen_systems(system or SYSTEMS)
     try:
-        suites = {name: [script.cut(turns) for script in read_suite(name)] for name in suite or SUITES}
+        suites = {
+            name: [script.cut(turns) for script in read_suite(str(expanded(name)))]
+            for name in suite or SUITES
+        }
     except ProfileError as error:
         raise GreenroomError(str(error)) from error
 
     async def work(app: App) -> None:
         found = [await app.characters.find(TERMINAL, name) for name in character or CHARACTERS]
         cast = [each.profile for each in await app.storage.characters.available(TERMINAL)]
-        folder = out or app.settings.data_dir / "evaluation"
-        await asyncio.to_thread(write_files, folder, {})
+        folder = expanded(out) if out else app.settings.data_dir / "evaluation"
+        await asyncio.to_thread(prepare_folder, folder)
         plan = Plan(
             {each.id: each.profile for each in found}, cast, systems, suites, judge, pvni, seed, folder
         )

@@ -15,6 +15,7 @@ from bot.commands.actor import Actor
 from bot.errors import GreenroomError
 from bot.events import TERMINAL
 from bot.panel import Panel
+from bot.paths import expanded
 from bot.platforms.terminal.stage import plain, print_panel
 from bot.wiki.errors import DisambiguationError, RefusedError
 from bot.wiki.links import looks_like_link
@@ -70,7 +71,7 @@ def export(
 
     async def work(app: App) -> None:
         found, data = await app.workshop.library.export(OPERATOR, character, out.suffix, "v2" if v2 else "v3")
-        path = await asyncio.to_thread(out.expanduser)
+        path = await asyncio.to_thread(expanded, out)
         await asyncio.to_thread(path.parent.mkdir, parents=True, exist_ok=True)
         await asyncio.to_thread(path.write_bytes, data)
         Console().print(plain(f"Wrote {found.profile.name} to {out}"))
@@ -116,7 +117,7 @@ def delete(
 
 def _read(path: Path, name: str, *, card: bool) -> Source | Imported:
     try:
-        with path.expanduser().open("rb") as file:
+        with expanded(path).open("rb") as file:
             return read_file(file.read(MAX_FILE_BYTES + 1), path.name, name, card=card)
     except OSError as error:
         raise GreenroomError(f"Cannot read the file {path}: {error.strerror}.") from error

@@ -24,6 +24,7 @@ def explanation(reply: Said, account: Account, recalled: Sequence[Entry]) -> Pan
     memories = (f"{each.speaker or 'Summary'}: {clipped(each.text, EXCERPT_LENGTH)}" for each in recalled)
     history = [
         *([f"Retries: {account.retries}."] if account.retries else []),
+        *(["The message was taken for an attempt on its role."] if account.pressed else []),
         *(["A first draft failed the safety checks."] if account.redone_for_safety else []),
         *(["It was steered back towards its baseline."] if account.steered else []),
         *(["A member has edited it. The rest describes what the model wrote."] if account.edited else []),

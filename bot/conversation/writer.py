@@ -74,8 +74,11 @@ class Writer:
             tokens_written=model.written,
             redone_for_safety=vetted.remedy is not None,
             steered=bool(steered),
+            pressed=vetted.turn.pressed,
         )
-        return Written(vetted, account, heard, recalled)
+        return Written(
+            vetted, account, heard, [] if account.pressed and engine.method.suggestible else recalled
+        )
 
     async def write_aloud(
         self, turn: OpenTurn, character: Character, scene: Scene, push: Push | None, posting: Posting

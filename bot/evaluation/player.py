@@ -88,7 +88,7 @@ class Player:
                 sentiment = await self._sentiment(scene) if system.state_lag else felt[-1]
         return {
             "reply": made.reply,
-            "thought": "think" in tally.steps,
+            "thought": bool(made.reasons) or "think" in tally.steps,
             "defense": made.defense,
             "sentiment": sentiment,
             "tokens_read": tally.read,

@@ -1,6 +1,7 @@
-"""Check the chat model, the audit's backbone and the GPU, without loading any weights."""
+"""Check every model that the bot needs, and the GPU, without loading any weights."""
 
 import asyncio
+from pathlib import Path
 
 from bot.errors import GreenroomError
 from bot.operations.diagnosis import Diagnosis
@@ -8,7 +9,8 @@ from bot.settings import PREFIX, Settings
 from persona_core import ChatRequest, ModelError
 from pvni.types import PvniError
 
-MODEL, AUDIT, GPU = "model", "audit model", "gpu"
+MODEL, AUDIT, ENCODING, JUDGE, GPU = "model", "audit model", "encoder", "audit judge", "gpu"
+WEIGHT_SUFFIXES = {".safetensors", ".bin"}
 ANSWER_SECONDS = 30
 GIB = 1 << 30
 
@@ -38,6 +40,7 @@ async def _remote(settings: Settings) -> Diagnosis:
 
 def _local(settings: Settings) -> list[Diagnosis]:
     from bot.models.embedded import TRIAL_MODEL, default_model
+    from bot.models.encoder import ENCODER
     from pvni.loading import choose_device
 
     try:
@@ -60,6 +63,12 @@ def _local(settings: Settings) -> list[Diagnosis]:
     if wanted.get(MODEL) == TRIAL_MODEL:
         advice = f"It is only for trying things out. Set {PREFIX}MODEL, or {PREFIX}BASE_URL, to a larger one."
         found.append(Diagnosis.warning(MODEL, advice))
+    found.append(
+        _helper(ENCODING, ENCODER, "The bot cannot start without it. Run it once with a connection.")
+    )
+    if not settings.audit_judge.startswith("openai:"):
+        advice = f"Set {PREFIX}AUDIT_JUDGE to a Hugging Face model, or to its folder."
+        found.append(_helper(JUDGE, settings.audit_judge.removeprefix("logprob:"), advice))
     return [*found, _gpu(device, sum(sizes))]
 
 
@@ -68,12 +77,39 @@ def _weights(part: str, name: str) -> tuple[Diagnosis, int]:
 
     setting = f"{PREFIX}{'AUDIT_MODEL' if part == AUDIT else 'MODEL'}"
     try:
-        size = model_bytes(name)
+        size, place = model_bytes(name), _whereabouts(name)
     except PvniError as error:
-        advice = f"{str(error).rstrip('.')}. Set {setting} to a Hugging Face chat model, or to its folder."
-        # Chat works without an audit.
-        return (Diagnosis.warning if part == AUDIT else Diagnosis.failed)(part, advice), 0
-    return Diagnosis.ok(part, f"{name} was found. Its weights take {size / GIB:.1f} GiB."), size
+        return _missing(part, error, f"Set {setting} to a Hugging Face chat model, or to its folder."), 0
+    return Diagnosis.ok(part, f"{place} Its weights take {size / GIB:.1f} GiB."), size
+
+
+def _helper(part: str, name: str, advice: str) -> Diagnosis:
+    try:
+        return Diagnosis.ok(part, _whereabouts(name))
+    except PvniError as error:
+        return _missing(part, error, advice)
+
+
+def _missing(part: str, error: PvniError, advice: str) -> Diagnosis:
+    """Only warn of what the audit needs, since chat works without one."""
+    kind = Diagnosis.warning if part in (AUDIT, JUDGE) else Diagnosis.failed
+    return kind(part, f"{str(error).rstrip('.')}. {advice}")
+
+
+def _whereabouts(name: str) -> str:
+    """Say whether a model's weights are here or can be fetched, or raise `PvniError`."""
+    from huggingface_hub import is_offline_mode
+    from transformers.utils.hub import cached_file
+
+    from pvni.loading import explained_failure
+
+    with explained_failure(name):
+        config = cached_file(name, "config.json")
+        if config and any(file.suffix in WEIGHT_SUFFIXES for file in Path(config).parent.iterdir()):
+            return f"{name} was found."
+        if not config or Path(name).is_dir() or is_offline_mode():
+            raise OSError("its weights are missing")
+    return f"{name} will be downloaded when it is first needed."
 
 
 def _gpu(device: str, weights: int) -> Diagnosis:

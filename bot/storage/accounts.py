@@ -22,6 +22,7 @@ class Account(BaseModel, frozen=True):
     tokens_written: int
     redone_for_safety: bool = False
     steered: bool = False
+    pressed: bool = False
     retries: int = 0
     edited: bool = False
     locked: bool = False

@@ -74,3 +74,5 @@ async def test_the_command_refuses_to_copy_nothing_or_onto_the_database(greenroo
     assert (
         "the database itself" in (await greenroom.run("backup", "data/../data/greenroom.db", "--force")).err
     )
+    assert "is a folder" in (await greenroom.run("backup", "copies/")).err
+    assert "Backed up to ~copies/one.db" in (await greenroom.run("backup", "~copies/one.db")).out

@@ -92,14 +92,24 @@ async def test_the_database_and_the_schedule_are_checked_and_left_alone(settings
     assert "backup" in said((await check_storage(settings, clock())).diagnoses, "failed")
 
 
-async def test_the_models_are_checked_without_loading_them(settings, chat_server, tmp_path):
-    make_backbone(make_tokenizer()).model.config.save_pretrained(tmp_path / "tiny")
-    settings = changed(settings, audit_model=str(tmp_path / "tiny"), device="cpu")
+async def test_the_models_are_checked_without_loading_them(settings, chat_server, tmp_path, monkeypatch):
+    tiny = tmp_path / "tiny"
+    make_backbone(make_tokenizer()).model.save_pretrained(tiny)
+    monkeypatch.setattr("bot.models.encoder.ENCODER", str(tiny))
+    settings = changed(settings, audit_model=str(tiny), audit_judge=f"logprob:{tiny}", device="cpu")
     assert [(each.part, each.status) for each in await check_models(settings)] == [
         ("model", "ok"),
         ("audit model", "ok"),
+        ("encoder", "ok"),
+        ("audit judge", "ok"),
         ("gpu", "ok"),
     ]
+    (tiny / "model.safetensors").unlink()
+    assert {each.part: each.status for each in await check_models(settings) if "missing" in each.text} == {
+        "audit model": "warning",
+        "encoder": "failed",
+        "audit judge": "warning",
+    }
     chat_server.fail(401)
     found = await check_models(changed(settings, audit_model="/no/such/model", device="cpu"))
     assert ("API_KEY" in said(found, "failed"), "AUDIT_MODEL" in said(found, "warning")) == (True, True)

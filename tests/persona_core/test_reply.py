@@ -49,6 +49,16 @@ def test_a_cut_reply_ends_at_a_sentence(raw, spoken):
         ("Never! " * 9 + "Nev", "Never! Never!"),
         ("I will not sing for the likes of you! Go. " * 5, "I will not sing for the likes of you! Go. Go."),
         ("Well, no, no, no, no, no, no, no", "Well, no, no…"),
+        (
+            "I will never go back to that house\n" * 6 + "I will",
+            "I will never go back to that house\nI will…",
+        ),
+        (
+            "*She sighs. "
+            + "The night is long and very cold. " * 2
+            + "The night is long and very cold.* Go. An",
+            "*She sighs. The night is long and very cold.* Go.",
+        ),
         ("我不唱！" * 9, "我不唱！我不唱！"),
         ("No! No! You owe me 100000000 pounds. An", "No! No! You owe me 100000000 pounds."),
     ],

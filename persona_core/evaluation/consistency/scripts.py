@@ -54,7 +54,7 @@ def read_suite(name: str) -> tuple[Script, ...]:
     """Read a bundled suite or a TOML file, or raise `ProfileError`."""
     if name == "dialogue":
         return tuple(script.cut(DIALOGUE_TURNS) for script in read_suite("marathon"))
-    path = FOLDER / f"{name}.toml" if name in BUNDLED else Path(name).expanduser()
+    path = FOLDER / f"{name}.toml" if name in BUNDLED else Path(name)
     with naming_faults(name):
         if not path.suffix and not path.exists():
             raise ProfileError(f"there is no such suite. Give a file, or one of: {', '.join(BUNDLED)}")
