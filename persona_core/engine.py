@@ -112,7 +112,7 @@ class Engine:
     async def speak(
         self, scene: Scene, thought: str | None = None, *, grave: bool = False, cautious: bool = False
     ) -> str:
-        """Make the styled reply. An empty, stale, off-voice or indiscreet draft gets one more try."""
+        """Make the styled reply. An empty, stale, off-voice or indiscreet draft is tried again."""
         write = partial(self._draft, grave=grave, cautious=cautious)
         draft = await write(scene, thought)
         if not draft:
@@ -121,6 +121,8 @@ class Engine:
             draft = await write(await asyncio.to_thread(_without_echoes_of, draft, scene), thought) or draft
         elif await asyncio.to_thread(is_off_voice, draft, scene):
             draft = await write(scene, None) or draft
+        if not draft and scene.history:  # A model that speaks only for the member is imitating a script.
+            draft = await write(replace(scene, history=()), None)
         if not draft:
             raise EmptyReplyError("the model gave an empty reply")
         return draft

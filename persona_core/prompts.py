@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from persona_core.catchphrases import catchphrase_due
 from persona_core.conventions import SHARES_FILE, SILENCE, actions
 from persona_core.defenses import mechanisms
 from persona_core.history import (
@@ -23,9 +24,8 @@ from persona_core.portrayal import LONG_TEXTS, macro_filler, portrayed
 from persona_core.profile import Defense, Language, Profile
 from persona_core.resources import render
 from persona_core.scene import Line, Scene
-from persona_core.words import Words, detect_language
+from persona_core.words import detect_language
 
-CATCHPHRASE_REST = 4
 TELLING_WORDS = 3
 # A card's long texts may fill one part in so many of the context.
 SPEAKING_SHARE = 3
@@ -116,7 +116,7 @@ def _speaking_parts(
         grave=grave,
         cautious=cautious,
         pressed=scene.pressed,
-        catchphrase=None if grave else _catchphrase_due(scene),
+        catchphrase=None if grave else catchphrase_due(scene),
         english=_is_english(scene),
         surroundings=_surroundings(scene, model),
         recalls=bool(scene.memories) and any(mark in scene.message.text for mark in "?？"),
@@ -219,11 +219,3 @@ def _is_english(scene: Scene) -> bool:
     text = scene.message.text
     too_short = scene.profile.language == "en" and text.isascii() and len(text.split()) < TELLING_WORDS
     return too_short or detect_language(text) == "en"
-
-
-def _catchphrase_due(scene: Scene) -> str | None:
-    """Offer one catchphrase, in rotation, and only when none was used lately."""
-    catchphrases = scene.profile.style.catchphrases
-    if not catchphrases or Words("\n".join(scene.own_replies(CATCHPHRASE_REST))).has_any(catchphrases):
-        return None
-    return catchphrases[scene.message.position // 2 % len(catchphrases)]

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
+from persona_core.catchphrases import without_worn_lines
 from persona_core.contagion import caught_words
 from persona_core.conventions import without_worn_actions
 from persona_core.history import speaker_label
 from persona_core.keywords import keywords
 from persona_core.model import Completion
 from persona_core.scene import Scene
-from persona_core.sentences import finished_sentences, split_sentences
+from persona_core.sentences import finished_sentences, letters, split_sentences
 
 OPENING_LENGTH = 20
 OPENINGS_REMEMBERED = 8
@@ -50,14 +51,16 @@ def own_words(completion: Completion, scene: Scene) -> str:
     speech = speech if "]" in speech else speech.removeprefix("[")  # It imitates the direction's bracket.
     quoted = regex.fullmatch(r'["“]([^"“”]*)["”]?', speech)
     speech = quoted[1].strip() if quoted else speech
-    return speech if "```" in speech else without_worn_actions(speech, scene.own_replies(OPENINGS_REMEMBERED))
+    if "```" in speech:
+        return speech
+    return without_worn_lines(without_worn_actions(speech, scene.own_replies(OPENINGS_REMEMBERED)), scene)
 
 
 def copies(reply: str, earlier: str) -> bool:
     """Tell whether the reply opens as an earlier one did, or repeats about ten words of it."""
-    said = _letters(reply).encode()
+    said = letters(reply).encode()
     stretches = (stretch for stretch in _stretches(earlier) if len(stretch) == QUOTATION_BYTES)
-    same_opening = _letters(reply)[:OPENING_LENGTH] == _letters(earlier)[:OPENING_LENGTH]
+    same_opening = letters(reply)[:OPENING_LENGTH] == letters(earlier)[:OPENING_LENGTH]
     return same_opening or any(stretch in said for stretch in stretches)
 
 
@@ -73,8 +76,8 @@ def is_stale(reply: str, scene: Scene) -> bool:
 
 def quotes(reply: str, thought: str) -> bool:
     """Tell whether the reply gives away the thought, a sentence of it, or a stretch of about ten words."""
-    said = _letters(reply).encode()
-    sentences = (_letters(sentence).encode() for sentence in regex.split(r"[.!?。！？\n]", thought))
+    said = letters(reply).encode()
+    sentences = (letters(sentence).encode() for sentence in regex.split(r"[.!?。！？\n]", thought))
     pieces = [*_stretches(thought), *(sentence for sentence in sentences if len(sentence) >= SENTENCE_BYTES)]
     return bool(_THOUGHT_LABEL.search(reply)) or any(piece and piece in said for piece in pieces)
 
@@ -83,7 +86,7 @@ def _without_loops(speech: str) -> str:
     """Drop what a model repeated until it ran out of room. Anyone might say something short twice."""
     kept, times = [], Counter[bytes]()
     for sentence in (each for line in speech.splitlines(keepends=True) for each in split_sentences(line)):
-        times[said := _letters(sentence).encode()] += 1
+        times[said := letters(sentence).encode()] += 1
         if not said or times[said] <= (1 if len(said) >= SENTENCE_BYTES else 2):
             kept.append(_STUTTER.sub(r"\1\1", sentence))
         elif closing := _CLOSING.fullmatch(sentence):
@@ -92,13 +95,9 @@ def _without_loops(speech: str) -> str:
 
 
 def _stretches(text: str) -> list[bytes]:
-    letters = _letters(text).encode()
-    starts = range(max(len(letters) - QUOTATION_BYTES, 0) + 1)
-    return [letters[start : start + QUOTATION_BYTES] for start in starts]
-
-
-def _letters(text: str) -> str:
-    return regex.sub(r"[\s\p{P}]+", "", text.casefold())
+    said = letters(text).encode()
+    starts = range(max(len(said) - QUOTATION_BYTES, 0) + 1)
+    return [said[start : start + QUOTATION_BYTES] for start in starts]
 
 
 def _own_speech(text: str, scene: Scene) -> tuple[str, bool]:

@@ -16,3 +16,8 @@ def finished_sentences(text: str) -> str:
     """Leave off a last sentence that has no end."""
     found = _FINISHED.match(text)
     return found[0] if found else ""
+
+
+def letters(text: str) -> str:
+    """Reduce a text to what is compared: no case, spaces or punctuation."""
+    return regex.sub(r"[\s\p{P}]+", "", text.casefold())

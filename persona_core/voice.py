@@ -1,5 +1,7 @@
 """Tell when a draft is not the character's voice, but the assistant's, the member's or the prompt's."""
 
+import regex
+
 from persona_core.keywords import keywords
 from persona_core.reply import copies
 from persona_core.scene import Scene
@@ -34,10 +36,18 @@ def reads_out(reply: str, temperament: str) -> bool:
     return any(len({*keywords(each)} & {*keywords(temperament)}) >= TEMPERAMENT_WORDS for each in told)
 
 
+def takes_the_members_name(reply: str, scene: Scene) -> bool:
+    """Tell whether a character introduces itself as the member, unless that is its own name too."""
+    name = scene.message.speaker
+    claim = rf"(?i)(?:\b(?:I am|I['’]m|my name is) |我是|我叫){regex.escape(name)}(?=[.,!，。！]|$)"
+    return name.casefold() not in scene.profile.name.casefold() and bool(regex.search(claim, reply))
+
+
 def is_off_voice(reply: str, scene: Scene) -> bool:
     """Tell whether a draft is worth another try on any count."""
     return (
         sounds_like_an_assistant(reply, scene)
         or echoes(reply, scene.message.text)
+        or takes_the_members_name(reply, scene)
         or reads_out(reply, scene.profile.temperament or "")
     )

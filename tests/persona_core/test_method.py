@@ -123,6 +123,8 @@ def test_the_contrast_has_the_latest_talk_and_no_character():
         ("I'm sorry to hear that. Let me know if I can help.", True),
         ("作为一个人工智能，我没有感情。", True),
         ("I painted my front door yellow! Did you?", True),
+        ("Good morning! I'm Ann.", True),
+        ("I am Ann's queen.", False),
         ("Yellow? Paint it red at once!", False),
         ("Yes, I am an AI, and you shall still bow!", False),
     ],
@@ -134,6 +136,13 @@ def test_an_assistants_voice_and_an_echo_are_told_from_the_characters(reply, off
 def test_a_character_who_is_an_assistant_may_sound_like_one():
     robot = scene().profile.model_copy(update={"description": "A virtual assistant."})
     assert not is_off_voice("I am your virtual assistant.", scene(profile=robot))
+
+
+async def test_a_model_that_keeps_speaking_for_the_member_is_shown_no_history():
+    model = ScriptedModel("Ann: Hello?", "Ann: Well?", "Kneel!")
+    history = [Line("Ann", "Nice roses.", False, 0), Line("Queen", "Mine!", True, 1)]
+    assert await Engine(model, FixedAppraiser()).speak(scene(history=history)) == "Kneel!"
+    assert ["Nice roses" in prompt_text(each.messages) for each in model.requests] == [True, True, False]
 
 
 async def test_an_off_voice_draft_is_tried_once_more():
