@@ -40,7 +40,9 @@ class SentenceEncoder:
             self._model = AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False).eval()
         self._model.set_input_embeddings(_HalfTable(self._model.get_input_embeddings()))
         pack(self._model)
-        self._recent: OrderedDict[str, torch.Tensor] = OrderedDict()
+        # In one block, since small tensors that outlive a batch keep its memory from being given back.
+        self._recent = torch.zeros(REMEMBERED_TEXTS, len(LAYERS), self._model.config.hidden_size)
+        self._slots: OrderedDict[str, int] = OrderedDict()
         self._lock = threading.Lock()
 
     def encode(self, texts: Sequence[str]) -> torch.Tensor:
@@ -52,19 +54,29 @@ class SentenceEncoder:
         # The vocabulary is cased, and breaks shouted words into letters.
         plain = [text.lower().encode(errors="replace").decode() for text in texts]
         with self._lock:
-            known = {text: self._recent.pop(text) for text in plain if text in self._recent}
+            known = {text: self._recall(text) for text in set(plain) if text in self._slots}
             # Texts of like length share a batch, which saves padding.
             new = sorted(set(plain) - known.keys(), key=lambda text: (len(text.encode()), text))
             for start in range(0, len(new), BATCH_TEXTS):
                 known |= self._read_batch(new[start : start + BATCH_TEXTS])
-            self._recent.update(known)
-            while len(self._recent) > REMEMBERED_TEXTS:
-                self._recent.popitem(last=False)
-        return torch.stack([known[text] for text in plain])
+            read = torch.stack([known[text] for text in plain])
+            for text in new:
+                self._remember(text, known[text])
+        return read
+
+    def _recall(self, text: str) -> torch.Tensor:
+        self._slots.move_to_end(text)
+        return self._recent[self._slots[text]]
+
+    def _remember(self, text: str, rows: torch.Tensor) -> None:
+        slot = (
+            self._slots.popitem(last=False)[1] if len(self._slots) == len(self._recent) else len(self._slots)
+        )
+        self._slots[text], self._recent[slot] = slot, rows
 
     @torch.no_grad()
     def _read_batch(self, texts: list[str]) -> dict[str, torch.Tensor]:
         tokens = self._tokenizer(texts, truncation=True, max_length=MAX_TOKENS)["input_ids"]
         layers = list(layer_means(self._model, tokens))
         means = torch.stack([layers[layer - 1] for layer in LAYERS], dim=1)
-        return {text: rows.clone() for text, rows in zip(texts, means, strict=True)}
+        return dict(zip(texts, means, strict=True))
