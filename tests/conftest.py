@@ -1,6 +1,7 @@
 """The application on a temporary database, with a stand-in for the chat model and a clock that tests move."""
 
 import os
+import signal
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -12,6 +13,11 @@ from tests.conversation.scripting import script
 from tests.stand_ins.detector import ScriptedDetector, by_rules
 from tests.stand_ins.embedder import WordEmbedder
 from tests.stand_ins.openai_server import FakeOpenAI
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl-C, and the bots that tests start would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):
