@@ -59,6 +59,7 @@ class SentenceEncoder:
             new = sorted(set(plain) - known.keys(), key=lambda text: (len(text.encode()), text))
             for start in range(0, len(new), BATCH_TEXTS):
                 known |= self._read_batch(new[start : start + BATCH_TEXTS])
+            # Copy first, since remembering may overwrite a row that was recalled.
             read = torch.stack([known[text] for text in plain])
             for text in new:
                 self._remember(text, known[text])

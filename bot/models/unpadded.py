@@ -32,5 +32,5 @@ def _attend(attention: Any, hidden: torch.Tensor, grid: torch.Tensor, real: torc
 
 
 def _gelu(inputs: torch.Tensor) -> torch.Tensor:
-    """Apply GELU. In torch it keeps a compiled kernel for each size of batch, which fills 400 MB."""
+    """Apply GELU. Torch's own keeps a compiled kernel for each size of batch, so memory grows."""
     return torch.erf(inputs / 2**0.5).add_(1).mul_(inputs).mul_(0.5)
