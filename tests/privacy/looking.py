@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import asynccontextmanager
 
 # In a child, since closing a file drops this process's locks on it.
 READ = "import sys; [sys.stdout.buffer.write(open(name, 'rb').read()) for name in sys.argv[1:]]"
@@ -15,6 +16,16 @@ def on_disk(settings):
 
 def database_of(app):
     return app.storage.messages._database
+
+
+@asynccontextmanager
+async def held_still(app):
+    """Give the bot's connection, with nothing running on it."""
+    database = database_of(app)
+    async with database._lock:
+        # The lock only keeps new statements out. Those in the queue end before this one does.
+        await database._connection.execute_fetchall("SELECT 1")
+        yield database._connection
 
 
 async def rows(app):

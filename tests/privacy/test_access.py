@@ -14,7 +14,7 @@ from bot.platforms.discord.rendering import render
 from bot.storage.runs import RunStage
 from tests.platforms.discord.world import text_of
 from tests.privacy.furnished import LOCAL, PRIVATE, furnish
-from tests.privacy.looking import database_of, rows
+from tests.privacy.looking import database_of, held_still, rows
 from tests.stand_ins.discord import Channel, Member, Message, Upload
 from tests.stand_ins.discord.interactions import Interaction
 
@@ -84,8 +84,8 @@ class Trial:
             self._changes = database._connection.total_changes
             if asker.may_change:
                 assert await self._changed_besides(*asker.may_change) == [], asked.name
-            async with database._lock:
-                await self._copy.backup(database._connection)
+            async with held_still(self.world.app) as connection:
+                await self._copy.backup(connection)
         return seen
 
     async def _changed_besides(self, column, value):
@@ -157,7 +157,8 @@ async def test_nothing_changes_or_gives_away_what_is_not_the_askers(
     ]
     posts = sum("follow-up reading" not in text_of(post) for post in world.garden.posts + world.reports.posts)
     async with aiosqlite.connect(":memory:", check_same_thread=False) as copy:
-        await database_of(world.app)._connection.backup(copy)
+        async with held_still(world.app) as connection:
+            await connection.backup(copy)
         trial = Trial(world, await rows(world.app), copy)
         # What a command posts in a channel is tested with that command.
         for speaking in ("receive", "greet", "announce", "control"):
