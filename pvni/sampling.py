@@ -1,5 +1,6 @@
 """Sample answers in batches, and average their hidden states while decoding."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -59,7 +60,8 @@ def sample_answers(
 
     while waiting:
         row_bytes = (len(prompts[waiting[0]]) + max_tokens) * bytes_per_token(backbone)
-        batch = waiting[: max(1, min(max_rows, budget // row_bytes))]
+        batches = math.ceil(len(waiting) / max(1, min(max_rows, budget // row_bytes)))
+        batch = waiting[: math.ceil(len(waiting) / batches)]  # Even batches are no more, and peak lower.
         try:
             draws = torch.from_numpy(np.stack([luck[index] for index in batch]))
             decoded = _decode(backbone, [prompts[index] for index in batch], layers, draws, report)

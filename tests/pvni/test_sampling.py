@@ -93,6 +93,14 @@ def test_sampling_depends_on_seed_and_index_but_not_on_batching(backbone, monkey
     assert torch.equal(global_luck, torch.get_rng_state())
 
 
+def test_answers_that_do_not_fit_one_batch_are_shared_evenly(backbone, monkeypatch):
+    monkeypatch.setattr(sampling, "MAX_ROWS", 7)
+    rows = []
+    backbone.model.get_input_embeddings().register_forward_pre_hook(lambda _, fed: rows.append(len(fed[0])))
+    sample_answers(backbone, CONVERSATIONS[:1] * 8, [2], 1)
+    assert [count for count in rows if count > 1] == [4] * 4
+
+
 def test_each_shared_prefix_is_computed_once_in_short_passes(backbone):
     seen = record_inputs(backbone.model)
     sample_answers(backbone, CONVERSATIONS, [2], 1)
