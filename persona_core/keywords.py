@@ -1,7 +1,7 @@
 """The words that tell what a text is about."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
 import rjieba
@@ -17,8 +17,13 @@ def keywords(text: str) -> list[str]:
     words = []
     for found in _WORD.finditer(unicodedata.normalize("NFKC", text).casefold()):
         words += rjieba.cut_for_search(found[0]) if found["han"] else [found[0]]
-    stemmer = snowballstemmer.stemmer("english")  # One cannot be shared between threads.
-    return list(dict.fromkeys(stemmer.stemWords([word for word in words if word not in _plain_words()])))
+    return list(dict.fromkeys(_stem(word) for word in words if word not in _plain_words()))
+
+
+@lru_cache(maxsize=8192)
+def _stem(word: str) -> str:
+    stem: str = snowballstemmer.stemmer("english").stemWord(word)  # One cannot be shared between threads.
+    return stem
 
 
 @cache

@@ -5,6 +5,7 @@ import regex
 SENTENCE_END = r"(?:(?<!\b(?:Mr|Mrs|Ms|Dr|St))[.!?…][\"'”’)*_]*(?=\s|$)|[。！？]++[”」）]?+)"
 _SENTENCE = regex.compile(rf"(?s).+?(?:{SENTENCE_END}\s*|\Z)")
 _FINISHED = regex.compile(rf"(?s).*{SENTENCE_END}")
+_UNCOMPARED = regex.compile(r"[\s\p{P}]+")
 
 
 def split_sentences(text: str) -> list[str]:
@@ -20,4 +21,4 @@ def finished_sentences(text: str) -> str:
 
 def letters(text: str) -> str:
     """Reduce a text to what is compared: no case, spaces or punctuation."""
-    return regex.sub(r"[\s\p{P}]+", "", text.casefold())
+    return _UNCOMPARED.sub("", text.casefold())

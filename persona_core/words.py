@@ -14,6 +14,8 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _TOKEN = regex.compile(rf"(?V1)(?P<han>\p{{Han}}+)|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+|[^\s\p{{P}}]")
 _SENTENCE_END = regex.compile(r"[.!?;\n。]+")
 _PRESENTATION = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
+_UNBROKEN = regex.compile(r"\S+")
+_HAN = regex.compile(r"\p{Han}")
 _NOT_PROSE = regex.compile(r"https?://\S+|@\S+")
 
 
@@ -27,9 +29,9 @@ class Words:
     def __init__(self, text: str) -> None:
         self._text = " . ".join(_spaced(sentence) for sentence in _SENTENCE_END.split(_fold(text)))
         self._bounds: set[int] = set()
-        for token in regex.finditer(r"\S+", self._text):
+        for token in _UNBROKEN.finditer(self._text):
             # Search mode also gives the words inside a compound, such as 讨厌 in 讨厌鬼.
-            parts = rjieba.tokenize(token[0], "search", False) if _is_han(token[0]) else []
+            parts = rjieba.tokenize(token[0], "search", False) if _HAN.match(token[0]) else []
             self._bounds.update(token.start() + edge for _, *edges in parts for edge in edges)
             self._bounds.update(token.span())
 
@@ -57,10 +59,6 @@ def _needle(term: str) -> str:
     return " . ".join(filter(None, map(_spaced, _SENTENCE_END.split(_fold(term)))))
 
 
-def _is_han(token: str) -> bool:
-    return regex.match(r"\p{Han}", token) is not None
-
-
 @cache
 def lexicon(name: str) -> tuple[str, ...]:
     """Give one of the bundled word lists, with its languages joined."""
@@ -73,7 +71,7 @@ def detect_language(text: str) -> Language | None:
     prose = _NOT_PROSE.sub(" ", text)
     if regex.search(r"[\p{Hiragana}\p{Katakana}\p{Hangul}]", prose):
         return None
-    han = len(regex.findall(r"\p{Han}", prose))
+    han = len(_HAN.findall(prose))
     words = regex.findall(r"\p{Latin}+", prose.casefold())
     common = sum(word in lexicon("common") for word in words)
     # A name from the other script is no change of language, so everyday English words count double.

@@ -1,5 +1,6 @@
 """Characters and their revisions."""
 
+import sqlite3
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +12,6 @@ from pydantic import ValidationError
 
 from bot.events import TERMINAL, Place
 from bot.storage.database import Database
-from bot.storage.hostings import Hostings
 from persona_core import Profile
 
 SHARED = ""
@@ -54,8 +54,16 @@ class Characters:
 
     async def hosted(self, place: Place) -> list[Character]:
         """Give the characters in a place, in the order that they came."""
-        found = [await self.get(place.server, each) for each in await Hostings(self._database).present(place)]
-        return [character for character in found if character]
+        rows = await self._database.run(
+            """SELECT profile, revision, characters.server FROM hostings
+               CROSS JOIN characters ON characters.server IN (?1, ?2, ?3)
+               AND characters.id = hostings.character
+               JOIN revisions ON revisions.id = revision
+               WHERE hostings.server = ?3 AND channel IN (?4, ?5) AND NOT retired
+               ORDER BY channel = ?4, hostings.rowid, characters.server != ?1, characters.server != ?2""",
+            *(SHARED, TERMINAL, place.server, place.channel, place.parent),
+        )
+        return list({each.id: each for each in map(self._character, rows)}.values())
 
     async def layers(self, server: str, character: str | None = None) -> list[Character]:
         """List by id, each after those that it hides: a file's, then the operator's, then the server's."""
@@ -66,7 +74,7 @@ class Characters:
                AND NOT retired ORDER BY characters.id, characters.server != ?1, characters.server != ?2""",
             *(SHARED, TERMINAL, server, character),
         )
-        return [Character(self._parsed(row["profile"]), row["revision"], row["server"]) for row in rows]
+        return list(map(self._character, rows))
 
     async def own_ids(self, server: str) -> list[str]:
         """List the ids of the characters that a server has made or changed."""
@@ -113,6 +121,9 @@ class Characters:
                     await self._database.run(
                         "REPLACE INTO characters VALUES (?, ?, ?, ?, 0)", SHARED, profile.id, revision, file
                     )
+
+    def _character(self, row: sqlite3.Row) -> Character:
+        return Character(self._parsed(row["profile"]), row["revision"], row["server"])
 
     def _parsed(self, stored: str) -> Profile:
         if known := self._profiles.get(stored):

@@ -6,7 +6,9 @@ from contextlib import closing
 import pytest
 
 from bot.app import open_app
+from bot.events import Place
 from bot.settings import Settings
+from bot.storage.hostings import Answers, Hosting
 from tests.conversation.scripting import write_character
 
 
@@ -33,6 +35,25 @@ async def test_only_a_changed_profile_is_a_new_revision(folder, load):
     edited = await load()
     assert edited.pop("guest").revision > first.pop("guest").revision
     assert edited == first
+
+
+async def test_a_thread_has_each_hosted_character_once_and_as_its_server_made_it(tmp_path):
+    garden, thread = Place("discord:1", "garden"), Place("discord:1", "thread", parent="garden")
+    async with open_app(Settings(data_dir=tmp_path)) as app:
+        characters = app.storage.characters
+        rabbit = (await characters.get("discord:1", "white-rabbit")).profile
+        for server in ("discord:1", "terminal", "discord:2"):
+            await characters.put(server, rabbit.model_copy(update={"name": server}), app.clock())
+        for place, character in (
+            (thread, "don-quixote"),
+            (thread, "white-rabbit"),
+            (garden, "white-rabbit"),
+            (garden, "queen-of-hearts"),
+            (Place("discord:2", "garden"), "sherlock-holmes"),
+        ):
+            await app.storage.hostings.add(Hosting(place, character, Answers.ALL))
+        names = [each.profile.name for each in await characters.hosted(thread)]
+    assert names == ["discord:1", "Queen of Hearts", "Don Quixote"]
 
 
 async def test_a_bad_file_is_reported_by_file_and_field_and_the_rest_load(folder, load, caplog):
