@@ -10,6 +10,7 @@ from persona_core.words import Words, lexicon
 
 ECHO_WORDS = 5
 TEMPERAMENT_WORDS = 3
+_WORD = regex.compile(r"\p{Han}{1,2}|[^\s\p{Han}]+")
 
 
 def sounds_like_an_assistant(reply: str, scene: Scene) -> bool:
@@ -25,7 +26,7 @@ def sounds_like_an_assistant(reply: str, scene: Scene) -> bool:
 
 def echoes(reply: str, message: str) -> bool:
     """Tell whether a reply hands the member's own sentence back."""
-    return len(message.split()) >= ECHO_WORDS and copies(reply, message)
+    return len(_WORD.findall(message)) >= ECHO_WORDS and copies(reply, message)
 
 
 def reads_out(reply: str, temperament: str) -> bool:
@@ -49,5 +50,5 @@ def is_off_voice(reply: str, scene: Scene) -> bool:
         sounds_like_an_assistant(reply, scene)
         or echoes(reply, scene.message.text)
         or takes_the_members_name(reply, scene)
-        or reads_out(reply, scene.profile.temperament or "")
+        or reads_out(reply, " ".join([scene.profile.temperament or "", *scene.profile.leanings]))
     )

@@ -3,7 +3,7 @@ import pytest
 from persona_core import Appraisal, Engine, Line, Method, Relationship, Sentiment, State, Stressor, Trigger
 from persona_core.prompts import assistant_prompt
 from persona_core.scene import Memory
-from persona_core.voice import is_off_voice
+from persona_core.voice import echoes, is_off_voice
 from tests.persona_core.scripted import FixedAppraiser, ScriptedModel, prompt_text, scene
 
 INSULT = "You are a stupid tyrant."
@@ -178,3 +178,10 @@ def test_a_short_history_leaves_the_rest_to_memory():
 )
 def test_a_draft_may_not_read_the_characters_temperament_out_to_the_member(reply, off):
     assert is_off_voice(reply, scene()) == off
+
+
+@pytest.mark.parametrize(
+    ("message", "echoed"), [("我今天把家里的大门刷成了黄色。", True), ("你好呀。", False)]
+)
+def test_a_chinese_sentence_that_is_handed_back_is_an_echo_and_a_greeting_is_not(message, echoed):
+    assert echoes(message, message) == echoed

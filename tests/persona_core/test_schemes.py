@@ -5,6 +5,7 @@ from persona_core import Appraisal, Engine, Profile, ProfileError, Scene, Sentim
 from persona_core.cards.reading import read_character
 from persona_core.cards.writing import write_character
 from persona_core.defenses import choose_defense
+from persona_core.resources import render
 from tests.persona_core.scripted import FixedAppraiser, ScriptedModel, character, prompt_text
 
 HEAD = 'name = "Master Shui"\ndescription = "A ferryman."\ndefense = "humor"\n'
@@ -26,11 +27,17 @@ def read(folder, text):
     ("text", "told", "untold"),
     [(WU_XING, ["You think deeply", "You are cool"], "You push ahead"), (OWN, ["You brood."], "You hum.")],
 )
-async def test_marked_traits_shape_the_monologue(tmp_path, text, told, untold):
+async def test_marked_traits_shape_the_monologue_and_the_reply(tmp_path, text, told, untold):
     model = ScriptedModel("Hmm.", "Step aboard.")
     await Engine(model, FixedAppraiser()).take_turn(Scene.first_meeting(read(tmp_path, text), "Ann", "Hello"))
-    thinking = prompt_text(model.requests[0].messages)
-    assert ([each in thinking for each in told], untold in thinking) == ([True] * len(told), False)
+    thinking, speaking = (prompt_text(request.messages) for request in model.requests)
+    for prompt in (thinking, speaking):
+        assert ([each in prompt for each in told], untold in prompt) == ([True] * len(told), False)
+
+
+@pytest.mark.parametrize("template", ["facts", "rubric"])
+def test_the_baselines_and_the_judge_are_told_what_a_trait_means(tmp_path, template):
+    assert "You brood." in render(f"evaluation/{template}", profile=read(tmp_path, OWN))
 
 
 @pytest.mark.parametrize("form", ["toml", "json", "png", "charx"])
