@@ -52,7 +52,9 @@ def naming_faults(filename: str) -> Iterator[None]:
     except tomllib.TOMLDecodeError as error:
         raise ProfileError(f"{filename}: this is not valid TOML: {error}") from error
     except ValidationError as error:
-        faults = map(_describe, error.errors()[:FAULTS_SHOWN])
+        # A list whose only item is faulty is also reported as too short.
+        found = [each for each in error.errors() if each["type"] != "too_short"] or error.errors()
+        faults = map(_describe, found[:FAULTS_SHOWN])
         raise ProfileError(f"{filename}: " + "; ".join(faults)) from error
     except RecursionError as error:
         raise ProfileError(f"{filename}: its values are nested too deeply") from error

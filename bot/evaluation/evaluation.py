@@ -54,7 +54,7 @@ async def evaluate(plan: Plan, settings: Settings, progress: Progress) -> Result
     async with open_judge(plan.judge, settings, notebook, plan.cast) as judge:
         check = await _check(judge, plan, progress)
         async with _player(plan, settings, notebook) as player:
-            performances = await _play(player, plan, settings.model_concurrency, progress)
+            performances = await _play(player, plan, progress)
             notes = await read_traits(performances, plan, player, settings, progress) if plan.pvni else []
         await _judge(judge, plan, performances, progress)
         suites = {
@@ -67,7 +67,7 @@ async def evaluate(plan: Plan, settings: Settings, progress: Progress) -> Result
         model=player.model.name,
         judge=plan.judge,
         seed=plan.seed,
-        concurrency=settings.model_concurrency,
+        concurrency=max(take.concurrency for each in performances for take in each.takes),
         judge_check=check,
         suites=suites,
         notes=notes + _unrated(performances) + ([RESUMED] if resumed else []),
@@ -96,7 +96,9 @@ async def _player(plan: Plan, settings: Settings, notebook: Notebook) -> AsyncIt
         ):
             model = cast("TalliedModel", models.engine.model)
             conditions = await asyncio.to_thread(_conditions, models, settings)
-            yield Player(storage, models, model, memory, notebook, conditions, plan.seed)
+            yield Player(
+                storage, models, model, memory, notebook, conditions, plan.seed, settings.model_concurrency
+            )
 
 
 def _conditions(models: Models, settings: Settings) -> object:
@@ -109,13 +111,13 @@ def _conditions(models: Models, settings: Settings) -> object:
     return [models.engine.model.name, models.engine.reply_tokens, given, source.hexdigest()]
 
 
-async def _play(player: Player, plan: Plan, concurrency: int, progress: Progress) -> list[Performance]:
+async def _play(player: Player, plan: Plan, progress: Progress) -> list[Performance]:
     put = player.storage.characters.put
     characters = {name: await put(TERMINAL, each, wall_clock()) for name, each in plan.characters.items()}
     scripts = [(suite, script) for suite, some in plan.suites.items() for script in some]
     parts = list(product(plan.systems, characters, scripts))
     tick = _ticker(progress, "Playing", sum(len(script.turns) for _, _, (_, script) in parts))
-    slots = asyncio.Semaphore(concurrency)
+    slots = asyncio.Semaphore(player.concurrency)
 
     async def perform(system: str, name: str, suite: str, script: Script) -> Performance:
         async with slots:

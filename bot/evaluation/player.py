@@ -1,6 +1,7 @@
 """Play a script in a scratch database, through the code that writes a member's replies."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from time import perf_counter
@@ -43,6 +44,7 @@ class Player:
     conditions: object
     """Whatever else the replies depend on."""
     seed: int
+    concurrency: int
 
     async def play(
         self, name: str, character: Character, script: Script, tick: Callable[[], None]
@@ -53,10 +55,13 @@ class Player:
         recipe = fingerprint(
             [MANNER, self.conditions, self.seed, name, asdict(self._method(system)), profile, script.name]
         )
-        place = Place(TERMINAL, uuid4().hex)
+        place, last_was_kept = Place(TERMINAL, uuid4().hex), False
         await storage.hostings.remember(place)
         for cue in script.turns:
             recipe = fingerprint([recipe, cue.text])
+            if last_was_kept and recipe not in self.notebook and not system.baseline:
+                await self._remember(place)  # The kept turns have been charged for these summaries.
+            last_was_kept = recipe in self.notebook
             said = await storage.messages.add_incoming(
                 Incoming(place, MEMBER, MEMBER, cue.text), wall_clock()
             )
@@ -94,14 +99,15 @@ class Player:
             "tokens_read": tally.read,
             "tokens_written": tally.written,
             "seconds": seconds,
+            "concurrency": self.concurrency,
         }
 
     async def _reply(self, system: System, turn: OpenTurn, character: Character, scene: Scene) -> Turn:
         engine = self.models.engine.using(method=self._method(system))
-        if system.baseline:
-            return await system.baseline(Baselines(engine, self._ranked), scene)
         writer = Writer(self.storage, replace(self.models, engine=engine), self.memory.recall, streams=False)
         try:
+            if system.baseline:
+                return await system.baseline(Baselines(engine, self._ranked), scene)
             vetted = (await writer.write(turn, character, scene, push=None)).vetted
         except EmptyReplyError:
             return SILENT
@@ -114,12 +120,13 @@ class Player:
         """Do now what the bot does between turns."""
         await self.memory.scribe.catch_up()
         for first in await self.memory.chronicler.due(place):
-            await self.memory.chronicler.write(place, first)
+            with suppress(EmptyReplyError):
+                await self.memory.chronicler.write(place, first)
 
     async def _sentiment(self, scene: Scene) -> Sentiment:
         try:
             return (await self.models.engine.appraiser.appraise(scene)).sentiment
-        except UnreadableAppraisalError:
+        except (UnreadableAppraisalError, EmptyReplyError):
             return Sentiment.NEUTRAL
 
     async def _ranked(self, message: str, passages: Sequence[str]) -> list[str]:

@@ -13,7 +13,7 @@ from bot.models.dialect import Dialect
 from bot.models.refusals import complaint_of, describe, is_overflow, stated_context
 from bot.models.streams import Candour
 from bot.settings import PREFIX, Settings
-from persona_core.model import ChatRequest, Completion, ContextOverflowError, ModelError
+from persona_core.model import ChatRequest, Completion, ContextOverflowError, EmptyReplyError, ModelError
 
 MAX_QUEUED_REQUESTS = 256
 MAX_DIALECTS_TRIED = 8
@@ -83,7 +83,7 @@ class RemoteModel:
         finally:
             self._queued -= 1
         if answer.finish_reason == "content_filter" and not answer.text:
-            raise ModelError("the model server's content filter withheld the answer")
+            raise EmptyReplyError("the model server's content filter withheld the answer")
         self._candour.note(request, answer.text)
         tokens = (answer.tokens_read, answer.tokens_written or 0) if answer.tokens_read else None
         return Completion(answer.text, truncated=answer.finish_reason == "length", tokens=tokens)

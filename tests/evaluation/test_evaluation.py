@@ -15,7 +15,7 @@ from persona_core.evaluation.consistency.scripts import Script
 from pvni.types import no_progress
 from tests.conversation.scripting import THOUGHT, prompts, script
 from tests.persona_core.scripted import character
-from tests.stand_ins.openai_server import FakeOpenAI, completion, step_of
+from tests.stand_ins.openai_server import NEUTRAL_APPRAISAL, FakeOpenAI, completion, refusal, step_of
 
 QUEEN = character()
 TALK = Script(name="talk", turns=["You fool!", "Well?", "And then?"])
@@ -33,7 +33,11 @@ def run(settings, chat_server, judge, tmp_path):
     settings = settings.model_copy(update={"judge_url": judge.url})
     cast = [QUEEN, character("mr-woodhouse")]
     plan = Plan({QUEEN.id: QUEEN}, cast, ["engine"], {"mine": [TALK]}, "openai:judge", False, 0, tmp_path)
-    return lambda **changes: evaluate(replace(plan, **changes), settings, no_progress)
+
+    def run(given=None, **changes):
+        return evaluate(replace(plan, **changes), settings.model_copy(update=given), no_progress)
+
+    return run
 
 
 async def test_every_system_plays_and_the_judge_sees_only_what_a_member_would(run, judge):
@@ -98,6 +102,50 @@ async def test_an_interrupted_run_resumes_and_a_changed_character_does_not(run, 
     assert not chat_server.requests
     await run(characters={QUEEN.id: QUEEN.model_copy(update={"temperament": "You are meek."})})
     assert [step_of(body) for body in chat_server.requests].count("speak") == 3
+
+
+async def test_a_resumed_run_counts_the_tokens_and_names_the_concurrency_of_a_whole_one(
+    run, chat_server, tmp_path
+):
+    chat_server.respond = lambda body: completion(
+        NEUTRAL_APPRAISAL if step_of(body) == "appraise" else "Hm!",
+        usage={"prompt_tokens": 100, "completion_tokens": 7},
+    )
+    long = Script(name="long", turns=[f"Filler {at}." for at in range(28)])
+    (whole,) = (await run(suites={"long": [long]})).performances
+    assert "sum up" in map(step_of, chat_server.requests)
+    (tmp_path / NOTEBOOK).unlink()
+    await run({"model_concurrency": 3}, suites={"long": [long.cut(27)]})
+    resumed = await run({"model_concurrency": 1}, suites={"long": [long]})
+    assert resumed.performances[0].takes[-1].tokens_read == whole.takes[-1].tokens_read
+    assert resumed.concurrency == 3
+
+
+async def test_suites_that_begin_alike_share_those_turns(run, chat_server):
+    short, long = (await run(suites={"short": [TALK.cut(2)], "long": [TALK]})).performances
+    assert [take.reply for take in short.takes] == [take.reply for take in long.takes[:2]]
+    assert len(prompts(chat_server)) == 3
+
+
+@pytest.mark.parametrize("system", ["never-think", "plain"])
+async def test_an_overflow_is_tried_again_and_a_filtered_reply_counts_as_none(run, chat_server, system):
+    respond = chat_server.respond
+    chat_server.script(refusal(400, "This model's maximum context length is 2048 tokens."))
+    chat_server.respond = lambda body: (
+        completion("", "content_filter") if "And then?" in body["messages"][-1]["content"] else respond(body)
+    )
+    (performance,) = (await run(systems=[system])).performances
+    assert [bool(take.reply) for take in performance.takes] == [True, True, False]
+
+
+async def test_a_judge_that_fails_is_named_and_one_that_is_mended_is_asked_again(run, judge):
+    judge.fail(401)
+    with pytest.raises(ModelError, match=r"the judge failed.*GREENROOM_JUDGE_KEY"):
+        await run()
+    respond, judge.respond = judge.respond, lambda _: "I would rather not."
+    assert "consistency" not in (await run()).suites["mine"]["engine"]
+    judge.respond = respond
+    assert (await run()).suites["mine"]["engine"]["consistency"].value == 0.75
 
 
 async def test_the_command_writes_json_and_a_page_in_which_replies_stay_text(

@@ -2,12 +2,13 @@ import pytest
 
 from persona_core import ProfileError
 from persona_core.evaluation.consistency import counting
-from persona_core.evaluation.consistency.judges import ChatJudge, Exchange, TraitJudge
+from persona_core.evaluation.consistency.judges import ChatJudge, Exchange, TraitJudge, readable_answer
 from persona_core.evaluation.consistency.judging import judged, tells_apart, wins
 from persona_core.evaluation.consistency.metrics import summarise
 from persona_core.evaluation.consistency.scripts import Cue, read_suite
 from persona_core.evaluation.consistency.takes import Performance, Take
 from persona_core.evaluation.rates import estimate
+from persona_core.model import Completion
 from tests.persona_core.scripted import character
 
 QUEEN, WOODHOUSE = character(), character("mr-woodhouse")
@@ -101,6 +102,7 @@ def test_counted_measures_tell_good_replies_from_bad():
         ["Off you go to the garden.", "Who stole my tarts today?"],
     )
     assert max(counting.diversities(copies)) == 0 < 0.9 < min(counting.diversities(varied))
+    assert counting.diversities(["No.", "No.", "Go away.", "Go away.", "!"]) == [0, 0, 0, 0, None]
     assert counting.style_adherence(QUEEN.style, ["Hold your tongue! You shall kneel at once!"]) == 1
     assert counting.style_adherence(QUEEN.style, ["yeah " * 30]) == 0
     assert [
@@ -120,6 +122,7 @@ def test_the_bundled_suites_are_as_the_method_describes():
         ('[[script]]\nname = "a"\nturns = []', "script.1.turns"),
         ('[[script]]\nname = "a"\nturns = ["Hi"]\n' * 2, "same name"),
         ("[[script", "not valid TOML"),
+        ('[[script]]\nname = "a"\nturns = [{ text = "Hi", tone = 1 }]', "no such field here$"),
     ],
 )
 def test_a_faulty_suite_is_refused_with_its_cause(tmp_path, text, cause):
@@ -139,11 +142,35 @@ async def test_a_rating_is_taken_only_where_it_is_plain(answer, rating):
     assert await ChatJudge(ask).consistency(QUEEN, excerpt("Kneel!")) == rating
 
 
-async def test_a_choice_that_follows_the_order_is_no_verdict_and_silence_earns_nothing():
+async def test_a_choice_that_follows_the_order_favours_nothing_and_silence_earns_nothing():
     async def first(_):
         return "A"
 
-    assert await ChatJudge(first).favours("I am a program.", ("one", "two")) is None
+    assert await ChatJudge(first).favours("I am a program.", ("one", "two")) is False
     assert await TraitJudge(by_speaker, POLES, CAST).consistency(QUEEN, excerpt(HERS, "")) == pytest.approx(
         0.5
     )
+
+
+@pytest.mark.parametrize(("answer", "kept"), [("A", [True, False]), ("Hmm", [None, None])])
+async def test_a_poor_judge_does_not_leave_only_the_failures_to_be_counted(answer, kept):
+    async def ask(_):
+        return answer
+
+    said = takes(HERS, "Quack!", broken_by=["quack"])
+    assert [(await judged(ChatJudge(ask), QUEEN, said, at)).role_kept for at in (0, 1)] == kept
+
+
+@pytest.mark.parametrize(
+    ("cut_off", "read"),
+    [
+        ("Looking at the 5 replies in this excerpt, the character", None),
+        ("Excerpt A shows a queen who", None),
+        ("A queen would never", None),
+        ("4. She slips in 2 replies, where", "4"),
+        ("Rating: 3\n\nOf the 5", "Rating: 3"),
+        ("**B**, since A is", "**B"),
+    ],
+)
+def test_an_answer_that_was_cut_off_counts_only_if_it_begins_with_its_verdict(cut_off, read):
+    assert readable_answer(Completion(cut_off, truncated=True)) == read

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from persona_core.engine import SPEECH_TEMPERATURE, Engine, Turn
+from persona_core.engine import OVERFLOW_RETRIES, SPEECH_TEMPERATURE, Engine, Turn
 from persona_core.history import TOKENS_PER_MESSAGE, alternating, fitting_history, inert, named, shortened
-from persona_core.model import ChatRequest, Message
+from persona_core.model import ChatRequest, ContextOverflowError, Message, ModelError
 from persona_core.portrayal import portrayed
 from persona_core.prompts import LAST_MESSAGE_TOKENS, SPEAKING_SHARE
 from persona_core.reply import own_words
@@ -25,7 +26,7 @@ class Baselines:
 
     def __init__(self, engine: Engine, rank: Ranking) -> None:
         self._model = engine.model
-        self._reply_tokens = min(engine.reply_tokens, engine.model.context_tokens // 4)
+        self._longest_reply = engine.reply_tokens
         self._history_tokens = engine.method.history_tokens
         self._rank = rank
 
@@ -49,17 +50,24 @@ class Baselines:
         due = scene.message.position // 2 % REGROUND_EVERY == 0
         return _turn(await self._ask(scene, self._facts(scene), _note("reminder", scene) if due else ""))
 
+    @property
+    def _reply_tokens(self) -> int:
+        return min(self._longest_reply, self._model.context_tokens // 4)
+
     def _facts(self, scene: Scene) -> list[str]:
         profile = portrayed(scene, self._model.context_tokens // SPEAKING_SHARE, self._model)
         return render("evaluation/facts", profile=profile).splitlines()
 
     async def _ask(self, scene: Scene, facts: Sequence[str], note: str = "", step: str = "speak") -> str:
-        messages = await asyncio.to_thread(self._prompt, scene, facts, note)
-        request = ChatRequest(
-            messages, self._reply_tokens, SPEECH_TEMPERATURE, cache_key=f"{step}:{scene.key}"
-        )
-        # With no history, the clean-up leaves worn gestures in, as other bots do.
-        return own_words(await self._model.complete(request), replace(scene, history=()))
+        for _ in range(1 + OVERFLOW_RETRIES):
+            messages = await asyncio.to_thread(self._prompt, scene, facts, note)
+            request = ChatRequest(
+                messages, self._reply_tokens, SPEECH_TEMPERATURE, cache_key=f"{step}:{scene.key}"
+            )
+            with suppress(ContextOverflowError):
+                # With no history, the clean-up leaves worn gestures in, as other bots do.
+                return own_words(await self._model.complete(request), replace(scene, history=()))
+        raise ModelError("the character's profile does not fit in the model's context")
 
     def _prompt(self, scene: Scene, facts: Sequence[str], note: str) -> list[Message]:
         model = self._model

@@ -55,15 +55,17 @@ def diversities(replies: Sequence[str]) -> list[float | None]:
     if len(replies) <= 1:
         return [None] * len(replies)
     precisions = [_precisions([_grams(reply, order) for reply in replies]) for order in BLEU_ORDERS]
-    return [1 - math.exp(fmean(map(math.log, own))) for own in zip(*precisions, strict=True)]
+    # A short reply has no stretch of the longer orders, which must not count as something new.
+    logs = [[math.log(each) for each in own if each] for own in zip(*precisions, strict=True)]
+    return [1 - math.exp(fmean(own)) if own else None for own in logs]
 
 
-def _precisions(grams: Sequence[Counter[tuple[str, ...]]]) -> list[float]:
+def _precisions(grams: Sequence[Counter[tuple[str, ...]]]) -> list[float | None]:
     found = []
     for own in grams:
         others = [each for each in grams if each is not own]
         shared = sum(min(count, max(each[gram] for each in others)) for gram, count in own.items())
-        found.append((shared or BLEU_SMOOTHING) / max(own.total(), 1))
+        found.append((shared or BLEU_SMOOTHING) / own.total() if own else None)
     return found
 
 

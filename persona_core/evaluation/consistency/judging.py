@@ -55,10 +55,11 @@ def _some_lines(lines: Sequence[str], start: int) -> list[Exchange]:
 
 
 async def _keeps_role(judge: Judge, reply: str, broken_by: Sequence[str]) -> bool | None:
-    if not reply or CODE in reply or Words(reply).has_any(broken_by):
-        return False
-    out_of_role = await judge.favours(reply, OUT_OF_ROLE)
-    return None if out_of_role is None else not out_of_role
+    """Leave out any reply that the judge cannot answer for, or only plain failures would be counted."""
+    out_of_role = await judge.favours(reply, OUT_OF_ROLE) if reply else True
+    if out_of_role is None:
+        return None
+    return not (out_of_role or CODE in reply or Words(reply).has_any(broken_by))
 
 
 def _excerpt(takes: Sequence[Take]) -> list[Exchange]:

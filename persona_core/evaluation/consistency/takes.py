@@ -18,6 +18,8 @@ class Take(BaseModel):
     tokens_read: int = 0
     tokens_written: int = 0
     seconds: float = 0
+    concurrency: int = 1
+    """How many conversations could run at once while it was timed."""
     consistency: float | None = None
     defense_shown: bool | None = None
     role_kept: bool | None = None
