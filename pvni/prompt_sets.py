@@ -23,9 +23,10 @@ class Variation(StrEnum):
 def probe_set(probes: ProbeSet, preset: Preset, vary: Variation, index: int, seed: int) -> ProbeSet:
     """Give a set its own questions, or its own wording of the neutral and pole prompts."""
     if vary is Variation.WORDING:
-        wordings = min(len(probes.instructions), *(len(trait.poles) for trait in probes.traits.values()))
-        if index >= wordings:
-            raise PvniError(f"The probes hold {wordings} wordings, so there cannot be more sets than that.")
+        counts = {f"pole prompts of {name}": len(trait.poles) for name, trait in probes.traits.items()}
+        counts["instructions"] = len(probes.instructions)
+        if index >= counts[fewest := min(counts, key=counts.__getitem__)]:
+            raise PvniError(f"Each set needs its own wording, and the {fewest} have only {counts[fewest]}.")
         traits = {
             name: trait.model_copy(update={"poles": (trait.poles[index],)})
             for name, trait in probes.traits.items()

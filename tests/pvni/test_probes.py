@@ -50,7 +50,7 @@ def test_wording_sets_differ_only_in_wording():
     assert first.questions == second.questions
     assert first.instructions != second.instructions
     assert first.traits["openness"].poles != second.traits["openness"].poles
-    with pytest.raises(PvniError, match="10 wordings"):
+    with pytest.raises(PvniError, match="pole prompts of openness have only 10"):
         probe_set(load_probes(), PRESETS["quick"], Variation.WORDING, 10, 0)
 
 
