@@ -1,6 +1,8 @@
 """`greenroom backup`."""
 
 import asyncio
+import signal
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -23,17 +25,21 @@ def backup(
         settings.database_path,
         settings.database_key.get_secret_value() if settings.database_key else None,
     )
-    if not path.is_file():
+    if not path.is_file() or not path.stat().st_size:
         raise GreenroomError(f"There is no database at {path}, so there is nothing to back up.")
-    if str(target.resolve()) in (f"{path.resolve()}{part}" for part in ("", "-wal", "-shm")):
+    if str(target.resolve()) in (f"{path.resolve()}{part}" for part in ("", "-wal", "-shm", "-journal")):
         raise GreenroomError(f"{target} is the database itself. Name another file.")
     if target.is_dir() or file.endswith(("/", "\\")):
         raise GreenroomError(f"{target} is a folder. Name a file, such as {target / 'greenroom-backup.db'}.")
+    if target.exists() and not target.is_file():
+        raise GreenroomError(f"{target} is a pipe or a device. Name an ordinary file.")
     if target.exists() and not force:
         raise GreenroomError(f"{target} exists already. Name another file, or add --force to replace it.")
     asyncio.run(_require_readable(path, key))
     target.parent.mkdir(parents=True, exist_ok=True)
-    back_up(path, key, target)
+    with suppress(ValueError):  # Only the main thread has signals.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that an unfinished copy is removed.
+    back_up(path, key, target.resolve())
     typer.echo(f"Backed up to {target}.")
 
 

@@ -7,13 +7,14 @@ from contextlib import suppress
 from functools import partial
 
 import typer
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from bot.app import App
 from bot.cli.running import run_with_app
 from bot.errors import GreenroomError
 from bot.serving import Serve, serve_all
 from bot.settings import Settings, read_settings
+from bot.storage.database import run_lock
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ def run() -> None:
             log.warning(NOT_ENCRYPTED)
         try:
             # Being stopped is how this command ends, so it is no failure.
-            with FileLock(settings.data_dir / "run.lock", blocking=False), suppress(asyncio.CancelledError):
+            with run_lock(settings.database_path), suppress(asyncio.CancelledError):
                 async with (
                     app.with_models() as theatre,
                     serving_endpoints(theatre, [*map(str.lower, platforms)]),

@@ -1,5 +1,6 @@
 """Copy the database while it is in use."""
 
+import shutil
 from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -31,10 +32,11 @@ def upgrade_backup(path: Path, version: int) -> Path:
 
 
 def remove_upgrade_backups(path: Path, taken_before: datetime | None = None) -> None:
-    """Delete those copies, or only the old ones. This blocks."""
-    for backup in path.parent.glob(f"{path.name}.format-*.backup"):
-        if taken_before is None or backup.stat().st_mtime < taken_before.timestamp():
-            backup.unlink()
+    """Delete those copies, or only the old ones, with any that a kill left unfinished. This blocks."""
+    for pattern, remove in (("backup", Path.unlink), ("backup.*.part", shutil.rmtree)):
+        for backup in path.parent.glob(f"{path.name}.format-*.{pattern}"):
+            if taken_before is None or backup.stat().st_mtime < taken_before.timestamp():
+                remove(backup)
 
 
 def damage_in(path: Path, key: str | None) -> str | None:

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import aiosqlite
-from filelock import AsyncFileLock
+from filelock import AsyncFileLock, FileLock, Timeout
 from pydantic import SecretStr
 
 from bot.errors import GreenroomError
@@ -104,6 +104,21 @@ def upgrade_lock(path: Path) -> AsyncFileLock:
     return AsyncFileLock(path.with_name("upgrade.lock"), timeout=BUSY_SECONDS)
 
 
+def run_lock(path: Path) -> FileLock:
+    """Mark a database as being served. Taking it raises `Timeout` if another process has it."""
+    return FileLock(path.with_name("run.lock"), blocking=False)
+
+
+def _refuse_beside_a_running_bot(path: Path) -> None:
+    try:
+        with run_lock(path):
+            return
+    except Timeout:
+        raise GreenroomError(
+            f"The database {path} needs an upgrade, but an older `greenroom run` has it. Stop that first."
+        ) from None
+
+
 @asynccontextmanager
 async def open_database(path: Path, key: SecretStr | None = None) -> AsyncIterator[Database]:
     """Open the database, creating or upgrading it. With a key, it is encrypted."""
@@ -114,6 +129,7 @@ async def open_database(path: Path, key: SecretStr | None = None) -> AsyncIterat
             async with upgrade_lock(path):
                 await asyncio.to_thread(path.touch, OWNER_ONLY_FILE)  # The folder may be open to all.
                 if 0 < (version := await refuse_if_unfit(path, secret)) < max(scripts()):
+                    _refuse_beside_a_running_bot(path)
                     await asyncio.to_thread(back_up, path, secret, backup := upgrade_backup(path, version))
                     log.info("Upgrading the database. It is kept as it was in %s, for a week.", backup)
                 connection = await stack.enter_async_context(connect(path, secret))

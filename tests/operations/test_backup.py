@@ -1,4 +1,5 @@
 import os
+import sys
 from datetime import timedelta
 
 import pytest
@@ -9,7 +10,7 @@ from bot.errors import GreenroomError
 from bot.storage import migration
 from bot.storage.backup import back_up, upgrade_backup
 from bot.storage.connection import format_of
-from bot.storage.database import open_database
+from bot.storage.database import open_database, run_lock
 from bot.storage.encryption import encrypt_database
 
 ADD = "INSERT INTO disclosures VALUES ('server', ?, 0)"
@@ -63,8 +64,35 @@ async def test_encrypting_leaves_no_plain_copy_from_an_upgrade(settings, monkeyp
     await an_old_database(settings.database_path, monkeypatch)
     async with open_database(settings.database_path):
         pass
+    (killed := settings.data_dir / "greenroom.db.format-4.backup.x1y2.part").mkdir()
+    (killed / "greenroom.db.format-4.backup").write_text("marmalade")
     await encrypt_database(settings.database_path, "key")
+    assert not killed.exists()
     assert not any(b"marmalade" in file.read_bytes() for file in settings.data_dir.iterdir())
+
+
+async def test_no_database_is_upgraded_under_a_running_bot(settings, monkeypatch):
+    await an_old_database(path := settings.database_path, monkeypatch)
+    with run_lock(path), pytest.raises(GreenroomError, match="Stop that first"):
+        async with open_database(path):
+            pass
+    assert await format_of(path, None) == 5
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links and pipes")
+async def test_the_command_writes_through_a_link_and_replaces_nothing_that_it_should_not(greenroom, tmp_path):
+    (real := tmp_path / "real.db").write_text("The last one.")
+    (link := tmp_path / "link.db").symlink_to(real)
+    os.mkfifo(pipe := tmp_path / "pipe")
+    (path := greenroom.settings["data_dir"] / "greenroom.db").parent.mkdir(exist_ok=True)
+    path.touch()
+    assert "nothing to back up" in (await greenroom.run("backup", str(link), "--force")).err
+    async with open_database(path):
+        pass
+    assert "is a pipe" in (await greenroom.run("backup", str(pipe), "--force")).err
+    assert "the database itself" in (await greenroom.run("backup", f"{path}-journal")).err
+    await greenroom.run("backup", str(link), "--force")
+    assert (link.is_symlink(), await format_of(real, None)) == (True, max(migration.scripts()))
 
 
 async def test_the_command_refuses_to_copy_nothing_or_onto_the_database(greenroom):
