@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -190,11 +190,12 @@ class Conversations:
         place, message = admitted.place, admitted.message
         try:
             told = await self._screener.screen(admitted)
-        except Exception:
+        except Exception as error:
             log.exception("A message could not be checked")
-            told = await tell(self._stage, place, FAULT) if await self._storage.turns.owing(message) else ()
-            await self._storage.turns.leave_unanswered(message)
-            await self._storage.screenings.close(admitted, keep=False)
+            told = await self._own_up(place, error) if await self._storage.turns.owing(message) else ()
+            with suppress(*SQL_ERRORS):  # Then it is left for `resume`.
+                await self._storage.turns.leave_unanswered(message)
+                await self._storage.screenings.close(admitted, keep=False)
             return told, ()
         owing = await self._storage.turns.owing(message)
         if not owing or admitted.is_edit or self._closed:
@@ -219,14 +220,21 @@ class Conversations:
                     outcomes.append(await self._taker.take(current))
                 self._vitals.note_turn(outcomes[-1], monotonic() - began)
                 turn = await self._following(current, outcomes[-1].reply)
-            except Exception:
+            except Exception as error:
                 log.exception("A turn of %s failed", current.character)
-                outcomes.append(Outcome(notices=await tell(self._stage, current.place, FAULT)))
+                outcomes.append(Outcome(notices=await self._own_up(current.place, error)))
                 self._vitals.note_turn(Outcome(notices=(FAULT,)), monotonic() - began)
-                await self._storage.turns.leave_unanswered(current.message)
-                await self._storage.turns.close(current)
+                with suppress(*SQL_ERRORS):
+                    await self._storage.turns.leave_unanswered(current.message)
+                    await self._storage.turns.close(current)
                 break
         return outcomes
+
+    async def _own_up(self, place: Place, error: Exception) -> tuple[Notice, ...]:
+        """Tell of a fault. A full disk fails all the work in line, so that is told once."""
+        if isinstance(error, SQL_ERRORS):
+            return await self._apologies.tell(place, CANNOT_STORE)
+        return await tell(self._stage, place, FAULT)
 
     async def _following(self, turn: OpenTurn, reply: Said | None) -> OpenTurn | None:
         following = await (

@@ -112,11 +112,11 @@ class Harness:
         return bot
 
     async def live_and_die(self):
-        await self._owe_a_report()
         owed = Counter(
             channel for (channel,) in self.ask("SELECT channel FROM turns JOIN messages ON id = message")
         )
         bot = await self.start()
+        await self._owe_a_report()  # Not sooner, since a lone writer would mend the last kill's WAL.
         load = asyncio.create_task(self._talk(owed))
         try:
             await asyncio.sleep(self.luck.uniform(0, 1.2))

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from bot.conversation import lanes
-from bot.conversation.apologies import TOO_BUSY
+from bot.conversation.apologies import CANNOT_STORE, TOO_BUSY
 from bot.conversation.outcome import Outcome
 from bot.events import Incoming, Place
 from bot.models.slots import BusyError, FairSlots
@@ -12,6 +12,7 @@ from bot.storage.hostings import Answers
 from bot.storage.turns import OpenTurn
 from tests.conversation.conftest import house  # noqa: F401
 from tests.conversation.scripting import Gate, script
+from tests.privacy.looking import database_of
 
 
 async def test_a_freed_slot_goes_to_each_server_in_turn():
@@ -78,3 +79,18 @@ async def test_a_turn_that_was_taken_over_does_not_queue_for_the_model(house, ch
     )
     closed = OpenTurn(house.garden, said, "queen-of-hearts")
     assert await asyncio.wait_for(conversations._taker.take(closed), 10) == Outcome()
+
+
+async def test_a_disk_that_fills_while_turns_are_in_line_is_told_once(house, chat_server):  # noqa: F811
+    script(chat_server, gate := Gate("Kneel!"))
+    said = [Incoming(house.garden, member, member, "Hello") for member in ("ann", "bo", "cy")]
+    asked = [asyncio.create_task(house.conversations.receive(each)) for each in said]
+    await gate.wait()
+    async with asyncio.timeout(60):
+        while house.conversations._turns.size < len(asked):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+    await database_of(house).run("PRAGMA query_only = ON")
+    gate.opened.set()
+    await asyncio.gather(*asked)
+    await database_of(house).run("PRAGMA query_only = OFF")
+    assert (house.errors(), house.stage.spoken) == ([CANNOT_STORE.text], [])

@@ -55,6 +55,15 @@ async def fetched(court, path):
         yield response
 
 
+async def until_metric(court, line):
+    async with asyncio.timeout(120):
+        while True:
+            async with fetched(court, "/metrics") as metrics:
+                if line in await metrics.text():
+                    return
+            await asyncio.sleep(0.05)
+
+
 async def test_sigterm_lets_a_reply_in_progress_finish(court, chat_server):
     script(chat_server, gate := Gate("One last decree!"))
     asking = asyncio.create_task(court.ask("one more thing"))
@@ -69,11 +78,11 @@ async def test_sigterm_lets_a_reply_in_progress_finish(court, chat_server):
 
 
 async def test_a_full_disk_is_told_once_and_the_bot_recovers_with_the_room(court):
-    await asyncio.sleep(0.5)  # For the last turn's state update.
+    await until_metric(court, 'greenroom_turns_total{outcome="replied"} 1.0')
     resource.prlimit(court.bot.child.pid, resource.RLIMIT_FSIZE, (4096, resource.RLIM_INFINITY))
     assert CANNOT_STORE.text in await court.ask("is there room?")
     await court.discord.say(court.ann, court.garden, "Queen, and now?")
-    await asyncio.sleep(0.5)
+    await until_metric(court, "greenroom_turned_away_total 2.0")
     resource.prlimit(court.bot.child.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     assert "Decree" in await court.ask("is it mended?")
     assert sum(CANNOT_STORE.text in post.content for post in court.garden.posts) == 1
