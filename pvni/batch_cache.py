@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import torch
-from transformers import Cache
+from transformers import Cache, DynamicCache
 from transformers.cache_utils import DynamicLayer
 
 from pvni.backbone import Backbone
@@ -31,8 +31,10 @@ class ReservedLayer(DynamicLayer):
         return self._expose(end)
 
     def batch_select_indices(self, indices: torch.Tensor) -> None:
-        """Keep only the given rows."""
-        self.key_room, self.value_room = self.key_room[indices], self.value_room[indices]
+        """Keep only the given rows, in the room that is already reserved."""
+        self.key_room, self.value_room = (
+            room[: len(indices)].copy_(room[indices]) for room in (self.key_room, self.value_room)
+        )
         self._expose(self.get_seq_length())
 
     def _expose(self, filled: int) -> tuple[torch.Tensor, torch.Tensor]:
@@ -46,13 +48,9 @@ def prefill(backbone: Backbone, prompts: Sequence[Sequence[int]], room: int) -> 
     if not backbone.shares_prefixes:  # Then a batch is one prompt, in the model's own kind of cache.
         return [stretch.cache for stretch in walk(backbone, tree)][-1]
     width = max(map(len, prompts))
-
-    def reserve(like: torch.Tensor) -> torch.Tensor:
-        return like.new_zeros(len(prompts), like.shape[1], width + room, like.shape[3])
-
     layers: list[ReservedLayer] = []
     for stretch in walk(backbone, tree):
-        layers = layers or [ReservedLayer(reserve(k), reserve(v), width) for k, v, _ in stretch.cache]
+        layers = layers or _reserved(stretch.cache, len(prompts), width, room)
         for row, path in enumerate(tree.paths):
             if path[-1] not in stretch.nodes:
                 continue
@@ -61,6 +59,15 @@ def prefill(backbone: Backbone, prompts: Sequence[Sequence[int]], room: int) -> 
                 layer.key_room[row, :, width - len(path) : width] = keys[0, :, slots]
                 layer.value_room[row, :, width - len(path) : width] = values[0, :, slots]
     return Cache(layers=[*layers])
+
+
+def _reserved(like: DynamicCache, rows: int, filled: int, room: int) -> list[ReservedLayer]:
+    """Take the room in one block, which goes back to the system. Each thread would hoard smaller ones."""
+    parts = [part for keys, values, _ in like for part in (keys, values)]
+    shapes = [torch.Size((rows, part.shape[1], filled + room, part.shape[3])) for part in parts]
+    sizes = [shape.numel() for shape in shapes]
+    rooms = list(map(torch.Tensor.view, parts[0].new_zeros(sum(sizes)).split(sizes), shapes))
+    return [ReservedLayer(*pair, filled) for pair in zip(rooms[::2], rooms[1::2], strict=True)]
 
 
 def bytes_per_token(backbone: Backbone) -> int:
