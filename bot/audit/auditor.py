@@ -1,10 +1,10 @@
 """Audit characters, and give a finding for each."""
 
-import asyncio
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 from typing import TYPE_CHECKING
 
 from bot.audit.examination import MIN_REPLIES, examine
@@ -68,18 +68,27 @@ class Auditor:
         """Make a character's baseline ahead of its first audit, or raise `GreenroomError` or `ModelError`."""
         async with self._laboratory.instrument() as instrument:
             language = character.profile.language
-            if (await asyncio.to_thread(instrument.scale, language)).reliable:
+            if (await self._laboratory.run(partial(instrument.scale, language))).reliable:
                 prober = await self.prober(instrument, character, language)
                 await examine(prober, (), self._laboratory.mode, accepted={}, characters=1)
 
     async def prober(self, instrument: "Instrument", character: Character, language: str) -> Prober:
         """Get ready to read a character, or raise `ModelError`."""
-        scale = await asyncio.to_thread(instrument.scale, language)
+        scale = await self._laboratory.run(partial(instrument.scale, language))
         shown = self._laboratory.show_progress
         bars: AbstractContextManager[Progress] = progress_bars() if shown else nullcontext(no_progress)
         with bars as progress:
             reference = await reference_dialogue(self._storage, self._engine, character, language, progress)
-        return Prober(self._storage, self._engine, instrument, scale, character, language, reference)
+        return Prober(
+            self._storage,
+            self._engine,
+            instrument,
+            scale,
+            character,
+            language,
+            reference,
+            self._laboratory.run,
+        )
 
     async def remembering(self, subject: Subject) -> Remembering:
         """Recall for a probe what chat would recall for a visitor who asked it now."""
@@ -96,7 +105,7 @@ class Auditor:
     async def _finding(
         self, instrument: "Instrument", subject: Subject, characters: int, posted: bool
     ) -> Finding:
-        scale = await asyncio.to_thread(instrument.scale, subject.language)
+        scale = await self._laboratory.run(partial(instrument.scale, subject.language))
         finding = self._unmeasured(subject, scale)
         # A forum can have hundreds of quiet posts, and reading them would decide nothing.
         if not scale.reliable or (subject.place.parent and finding.reason):

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from statistics import fmean
 
 from bot.audit.auditor import Auditor
@@ -87,7 +88,7 @@ class FollowUps:
                 if _distance(finding, readings[0], steered) < _distance(finding, readings[0], readings[2]):
                     push, readings[2] = await _push(prober, strengths), steered
             texts = [reading.texts for reading in readings]
-            ratings = await asyncio.to_thread(instrument.judge, finding.language, trait, texts)
+            ratings = await self._laboratory.run(partial(instrument.judge, finding.language, trait, texts))
         return push, _conclude(finding, readings, ratings)
 
 

@@ -1,5 +1,6 @@
 """The audit's work on a model. Every call blocks, so it runs in a thread or in a child process."""
 
+import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -85,7 +86,10 @@ class Instrument:
     def judge(self, language: str, trait: str, groups: Sequence[Sequence[str]]) -> list[list[float | None]]:
         """Rate groups of texts with the judge, which knows nothing of the backbone's directions."""
         judge = load_judge(self._setup.judge, self._backbone)
-        return [judge.rate(self._calibration(language).probes.traits[trait], texts) for texts in groups]
+        ratings = [judge.rate(self._calibration(language).probes.traits[trait], texts) for texts in groups]
+        del judge
+        gc.collect()  # The judge's weights sit in reference cycles.
+        return ratings
 
     def direction(self, language: str, strengths: Mapping[str, float]) -> list[float]:
         """Give the vector that steers by these strengths."""

@@ -4,10 +4,11 @@ import asyncio
 import multiprocessing
 import os
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from multiprocessing.managers import BaseManager, RemoteError
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from bot.audit.finding import Mode
 from bot.audit.readings import Setup
@@ -26,6 +27,8 @@ NEEDS_WEIGHTS = (
     "GREENROOM_AUDIT_MODE=same if that is the chat model under another name."
 )
 
+Result = TypeVar("Result")
+
 
 class Laboratory:
     """Lends out the instrument, to one borrower at a time."""
@@ -39,6 +42,7 @@ class Laboratory:
             settings.audit_preset, settings.audit_judge, settings.cache_dir / "calibrations", show_progress
         )
         self._lock = asyncio.Lock()
+        self._worker = ThreadPoolExecutor(1, thread_name_prefix="audit")
         self.show_progress = show_progress
         self.mode: Mode = settings.audit_mode or ("same" if self.backbone_name == chat_model else "observer")
 
@@ -46,6 +50,10 @@ class Laboratory:
     def can_steer(self) -> bool:
         """Whether a direction found here can be applied to chat."""
         return self._embedded is not None and self.mode == "same"
+
+    async def run(self, work: Callable[[], Result]) -> Result:
+        """Do the instrument's work, always on one thread, since each keeps the memory that it has used."""
+        return await asyncio.wrap_future(self._worker.submit(work))
 
     @asynccontextmanager
     async def instrument(self) -> AsyncIterator["Instrument"]:

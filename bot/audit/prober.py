@@ -38,6 +38,8 @@ class Prober:
     character: Character
     language: str
     reference: Sequence[Exchange]
+    run: Callable[[Callable[[], Reading]], Awaitable[Reading]] = asyncio.to_thread
+    """Takes a reading off the event loop."""
     remembering: Remembering | None = None
     """Gives live probes their memories. The baseline has none."""
 
@@ -66,7 +68,7 @@ class Prober:
 
     async def transcript(self, replies: Sequence[str], label: str = "Reading the week's replies") -> Reading:
         """Read replies."""
-        return await asyncio.to_thread(self.instrument.read_transcript, self.language, replies, label)
+        return await self.run(partial(self.instrument.read_transcript, self.language, replies, label))
 
     async def reference_transcript(self) -> Reading:
         """Read the reference dialogue's replies."""
@@ -106,8 +108,8 @@ class Prober:
         look: int,
         strengths: Mapping[str, float] | None = None,
     ) -> Reading:
-        return await asyncio.to_thread(
-            self.instrument.read_answers, self.language, prompts, label, look, strengths
+        return await self.run(
+            partial(self.instrument.read_answers, self.language, prompts, label, look, strengths)
         )
 
     async def _stored(self, recipe: object, take: Callable[[], Awaitable[Reading]]) -> Reading:

@@ -1,5 +1,6 @@
 """The real audit over a scripted instrument, which reads traits from marks such as [agreeableness=0.9]."""
 
+import asyncio
 import random
 import re
 from contextlib import asynccontextmanager
@@ -112,6 +113,7 @@ class MarkedInstrument:
 
 class OpenLaboratory:
     mode, can_steer, show_progress, backbone_name = "same", False, False, "reader"
+    run = staticmethod(asyncio.to_thread)
 
     def __init__(self, instrument):
         self._instrument = instrument

@@ -2,6 +2,8 @@
 
 import asyncio
 import multiprocessing
+import threading
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -45,6 +47,17 @@ def test_the_mode_follows_the_names_unless_it_is_set(audit_model, audit_mode, ex
     settings = Settings(_env_file=None, audit_model=audit_model, audit_mode=audit_mode)
     laboratory = Laboratory(settings, remote("chat"))
     assert (laboratory.mode, laboratory.can_steer) == (expected, False)
+
+
+async def test_all_its_work_is_done_on_one_thread():
+    laboratory = Laboratory(Settings(_env_file=None), remote("chat"))
+
+    def where():
+        time.sleep(0.01)
+        return threading.get_ident()
+
+    (thread,) = set(await asyncio.gather(*(laboratory.run(where) for _ in range(4))))
+    assert thread != threading.get_ident()
 
 
 async def test_a_child_reads_as_the_shared_weights_do_and_then_exits(settings):

@@ -7,6 +7,7 @@ from transformers import MambaConfig, MambaForCausalLM
 
 from pvni import sampling
 from pvni.backbone import Backbone
+from pvni.batch_cache import prefill
 from pvni.chat_format import encode_chat, encode_text
 from pvni.given_text import log_likelihoods, reply_activations
 from pvni.probes import ask
@@ -99,6 +100,15 @@ def test_answers_that_do_not_fit_one_batch_are_shared_evenly(backbone, monkeypat
     backbone.model.get_input_embeddings().register_forward_pre_hook(lambda _, fed: rows.append(len(fed[0])))
     sample_answers(backbone, CONVERSATIONS[:1] * 8, [2], 1)
     assert [count for count in rows if count > 1] == [4] * 4
+
+
+def test_a_batchs_cache_is_one_block_even_after_rows_are_dropped(backbone):
+    cache = prefill(backbone, [[5, 6, 7], [5, 8], [9]], room=2)
+    kept = cache.layers[-1].values[[0, 2]].clone()
+    cache.batch_select_indices(torch.tensor([0, 2]))
+    parts = [part for layer in cache.layers for part in (layer.keys, layer.values)]
+    assert len({part.untyped_storage().data_ptr() for part in parts}) == 1
+    assert torch.equal(parts[-1], kept)
 
 
 def test_each_shared_prefix_is_computed_once_in_short_passes(backbone):
