@@ -14,7 +14,7 @@ from bot.cli.running import run_with_app
 from bot.errors import GreenroomError
 from bot.serving import Serve, serve_all
 from bot.settings import Settings, read_settings
-from bot.storage.database import run_lock
+from bot.storage.locks import run_lock
 
 log = logging.getLogger(__name__)
 

@@ -10,12 +10,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import aiosqlite
-from filelock import AsyncFileLock, FileLock, Timeout
 from pydantic import SecretStr
 
 from bot.errors import GreenroomError
 from bot.storage.backup import back_up, upgrade_backup
 from bot.storage.connection import BUSY_SECONDS, OWNER_ONLY, OWNER_ONLY_FILE, SQL_ERRORS, connect
+from bot.storage.locks import refuse_beside_a_running_bot, upgrade_lock
 from bot.storage.migration import migrate, refuse_if_unfit, scripts
 
 log = logging.getLogger(__name__)
@@ -99,26 +99,6 @@ class Database:
         return not busy
 
 
-def upgrade_lock(path: Path) -> AsyncFileLock:
-    """Keep two processes from creating, upgrading or converting a database at once."""
-    return AsyncFileLock(path.with_name("upgrade.lock"), timeout=BUSY_SECONDS)
-
-
-def run_lock(path: Path) -> FileLock:
-    """Mark a database as being served. Taking it raises `Timeout` if another process has it."""
-    return FileLock(path.with_name("run.lock"), blocking=False)
-
-
-def _refuse_beside_a_running_bot(path: Path) -> None:
-    try:
-        with run_lock(path):
-            return
-    except Timeout:
-        raise GreenroomError(
-            f"The database {path} needs an upgrade, but an older `greenroom run` has it. Stop that first."
-        ) from None
-
-
 @asynccontextmanager
 async def open_database(path: Path, key: SecretStr | None = None) -> AsyncIterator[Database]:
     """Open the database, creating or upgrading it. With a key, it is encrypted."""
@@ -129,7 +109,7 @@ async def open_database(path: Path, key: SecretStr | None = None) -> AsyncIterat
             async with upgrade_lock(path):
                 await asyncio.to_thread(path.touch, OWNER_ONLY_FILE)  # The folder may be open to all.
                 if 0 < (version := await refuse_if_unfit(path, secret)) < max(scripts()):
-                    _refuse_beside_a_running_bot(path)
+                    refuse_beside_a_running_bot(path)
                     await asyncio.to_thread(back_up, path, secret, backup := upgrade_backup(path, version))
                     log.info("Upgrading the database. It is kept as it was in %s, for a week.", backup)
                 connection = await stack.enter_async_context(connect(path, secret))

@@ -10,7 +10,7 @@ import sqlcipher3
 from bot.errors import GreenroomError
 from bot.storage.backup import remove_upgrade_backups
 from bot.storage.connection import OWNER_ONLY_FILE, SQL_ERRORS, connect_now, format_of, key_fault
-from bot.storage.database import upgrade_lock
+from bot.storage.locks import upgrade_lock
 
 WIPE_BYTES = 1024 * 1024
 LOCKED = "database is locked"

@@ -10,8 +10,9 @@ from bot.errors import GreenroomError
 from bot.storage import migration
 from bot.storage.backup import back_up, upgrade_backup
 from bot.storage.connection import format_of
-from bot.storage.database import open_database, run_lock
+from bot.storage.database import open_database
 from bot.storage.encryption import encrypt_database
+from bot.storage.locks import run_lock
 
 ADD = "INSERT INTO disclosures VALUES ('server', ?, 0)"
 
