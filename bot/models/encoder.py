@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from bot.models.unpadded import layer_means
+from bot.models.unpadded import join_projections, layer_states
 from pvni.loading import explained_failure
 from pvni.packing import pack
 
@@ -39,6 +39,7 @@ class SentenceEncoder:
             self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             self._model = AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False).eval()
         self._model.set_input_embeddings(_HalfTable(self._model.get_input_embeddings()))
+        join_projections(self._model)
         pack(self._model)
         # In one block, since small tensors that outlive a batch keep its memory from being given back.
         self._recent = torch.zeros(REMEMBERED_TEXTS, len(LAYERS), self._model.config.hidden_size)
@@ -55,8 +56,7 @@ class SentenceEncoder:
         plain = [text.lower().encode(errors="replace").decode() for text in texts]
         with self._lock:
             known = {text: self._recall(text) for text in set(plain) if text in self._slots}
-            # Texts of like length share a batch, which saves padding.
-            new = sorted(set(plain) - known.keys(), key=lambda text: (len(text.encode()), text))
+            new = sorted(set(plain) - known.keys())
             for start in range(0, len(new), BATCH_TEXTS):
                 known |= self._read_batch(new[start : start + BATCH_TEXTS])
             # Copy first, since remembering may overwrite a row that was recalled.
@@ -75,9 +75,10 @@ class SentenceEncoder:
         )
         self._slots[text], self._recent[slot] = slot, rows
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def _read_batch(self, texts: list[str]) -> dict[str, torch.Tensor]:
         tokens = self._tokenizer(texts, truncation=True, max_length=MAX_TOKENS)["input_ids"]
-        layers = list(layer_means(self._model, tokens))
-        means = torch.stack([layers[layer - 1] for layer in LAYERS], dim=1)
+        layers = enumerate(layer_states(self._model, tokens), start=1)
+        states = torch.stack([state for layer, state in layers if layer in LAYERS], dim=1)
+        means = [text.mean(dim=0) for text in states.split_with_sizes([len(each) for each in tokens])]
         return dict(zip(texts, means, strict=True))

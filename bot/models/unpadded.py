@@ -1,36 +1,50 @@
-"""Run the encoder on many texts, with padding only in attention, which is a small part of the work."""
+"""Run the encoder on texts laid end to end. On short ones, each step's overhead counts, so they are few."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 import torch
+from torch.nn.functional import layer_norm, scaled_dot_product_attention
 
 
-def layer_means(bert: Any, texts: Sequence[Sequence[int]]) -> Iterator[torch.Tensor]:  # noqa: ANN401
-    """Give, for each layer of a `BertModel` with GELU in turn, the mean of each text's tokens."""
-    lengths = torch.tensor([len(tokens) for tokens in texts])
-    positions = torch.arange(max(map(len, texts))).expand(len(texts), -1)
-    real = positions < lengths[:, None]
-    # The tokens lie end to end. This lays them out a text to a row, with the first token as padding.
-    grid = (positions + (lengths.cumsum(0) - lengths)[:, None]) * real
-    tokens = torch.tensor([[*chain.from_iterable(texts)]])
-    hidden = bert.embeddings(tokens, torch.zeros_like(tokens), positions[real][None])[0]
+def join_projections(bert: Any) -> None:  # noqa: ANN401
+    """Give each layer one projection for query, key and value. Only `layer_states` can then run it."""
     for layer in bert.encoder.layer:
-        hidden = layer.attention.output(_attend(layer.attention.self, hidden, grid, real), hidden)
-        hidden = layer.output(_gelu(layer.intermediate.dense(hidden)), hidden)
-        yield torch.segment_reduce(hidden, "mean", lengths=lengths)
+        attention = layer.attention.self
+        parts = [attention.query, attention.key, attention.value]
+        attention.joined = torch.nn.Linear(parts[0].in_features, 3 * parts[0].out_features, device="meta")
+        attention.joined.weight = torch.nn.Parameter(torch.cat([part.weight for part in parts]))
+        attention.joined.bias = torch.nn.Parameter(torch.cat([part.bias for part in parts]))
+        del attention.query, attention.key, attention.value
 
 
-def _attend(attention: Any, hidden: torch.Tensor, grid: torch.Tensor, real: torch.Tensor) -> torch.Tensor:  # noqa: ANN401
-    query, key, value = (
-        project(hidden)[grid].unflatten(2, (attention.num_attention_heads, -1)).transpose(1, 2)
-        for project in (attention.query, attention.key, attention.value)
+def layer_states(bert: Any, texts: Sequence[Sequence[int]]) -> Iterator[torch.Tensor]:  # noqa: ANN401
+    """Give, for each layer of a joined `BertModel` with GELU in turn, a row for each token."""
+    lengths = [len(tokens) for tokens in texts]
+    tokens = torch.tensor([[*chain.from_iterable(texts)]])
+    positions = torch.tensor([[*chain.from_iterable(map(range, lengths))]])
+    hidden = bert.embeddings(tokens, torch.zeros_like(tokens), positions)[0]
+    for layer in bert.encoder.layer:
+        hidden = _add(layer.attention.output, _attend(layer.attention.self, hidden, lengths), hidden)
+        hidden = _add(layer.output, _gelu(layer.intermediate.dense(hidden)), hidden)
+        yield hidden
+
+
+def _attend(attention: Any, hidden: torch.Tensor, lengths: list[int]) -> torch.Tensor:  # noqa: ANN401
+    projected = attention.joined(hidden).view(len(hidden), 3, 1, attention.num_attention_heads, -1)
+    texts = projected.permute(1, 2, 3, 0, 4).split_with_sizes(lengths, dim=3)
+    mixed = [scaled_dot_product_attention(*text.unbind()).transpose(1, 2) for text in texts]
+    return torch.cat(mixed, dim=1).view_as(hidden)
+
+
+def _add(output: Any, inputs: torch.Tensor, hidden: torch.Tensor) -> torch.Tensor:  # noqa: ANN401
+    norm = output.LayerNorm
+    return layer_norm(
+        output.dense(inputs).add_(hidden), norm.normalized_shape, norm.weight, norm.bias, norm.eps
     )
-    mixed = torch.nn.functional.scaled_dot_product_attention(query, key, value, real[:, None, None])
-    return mixed.transpose(1, 2)[real].flatten(1)
 
 
 def _gelu(inputs: torch.Tensor) -> torch.Tensor:
-    """Apply GELU. Torch's own keeps a compiled kernel for each size of batch, so memory grows."""
-    return torch.erf(inputs / 2**0.5).add_(1).mul_(inputs).mul_(0.5)
+    """Apply GELU. On contiguous rows, torch keeps a compiled kernel for each size, so memory grows."""
+    return torch.nn.functional.gelu(inputs.T).T
