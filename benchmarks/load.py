@@ -33,16 +33,16 @@ async def median_seconds(rig: Rig, channel: int, first: int = 0) -> float:
 
 
 async def latency(folder: Path) -> None:
-    """Time message to post, on an instant model. Said again elsewhere, the texts need no encoding."""
+    """Time message to post, on an instant model. Said again elsewhere, the texts are not read again."""
     async with open_rig(folder, channels=2) as rig:
         await rig.host()
         async with rig.running(RELAY):
             relay = await median_seconds(rig, 0)
         async with rig.running(GREENROOM):
-            whole, unencoded = await median_seconds(rig, 0), await median_seconds(rig, 1)
+            whole, known = await median_seconds(rig, 0), await median_seconds(rig, 1)
     print(f"The relay: {1000 * relay:.1f} ms")
     print(f"Greenroom: {1000 * whole:.1f} ms, {whole / relay:.1f} times")
-    print(f"With the encoder's time taken off: {1000 * unencoded:.1f} ms, {unencoded / relay:.1f} times")
+    print(f"With the classifiers' time taken off: {1000 * known:.1f} ms, {known / relay:.1f} times")
 
 
 async def throughput(folder: Path) -> None:

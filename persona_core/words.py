@@ -37,17 +37,20 @@ class Words:
 
     def find(self, term: str) -> int | None:
         """Give a position for the term's first occurrence as whole words, if there is one."""
-        needle = _needle(term)
+        return self._find(_needle(term))
+
+    def has_any(self, terms: Iterable[str]) -> bool:
+        """Tell whether any of the terms occurs."""
+        likely = filter(self._text.__contains__, _needles(tuple(terms)))
+        return any(self._find(needle) is not None for needle in likely)
+
+    def _find(self, needle: str) -> int | None:
         start = self._text.find(needle) if needle else -1
         while start >= 0:
             if start in self._bounds and start + len(needle) in self._bounds:
                 return start
             start = self._text.find(needle, start + 1)
         return None
-
-    def has_any(self, terms: Iterable[str]) -> bool:
-        """Tell whether any of the terms occurs."""
-        return any(self.find(term) is not None for term in terms)
 
 
 def _spaced(folded: str) -> str:
@@ -57,6 +60,11 @@ def _spaced(folded: str) -> str:
 @lru_cache(maxsize=8192)
 def _needle(term: str) -> str:
     return " . ".join(filter(None, map(_spaced, _SENTENCE_END.split(_fold(term)))))
+
+
+@lru_cache(maxsize=512)
+def _needles(terms: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(_needle, terms))
 
 
 @cache

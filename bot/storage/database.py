@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 import sqlite3
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -62,6 +62,12 @@ class Database:
             async with self._lock:
                 pass
         return list(await self._connection.execute_fetchall(sql, stored))
+
+    async def run_many(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
+        """Run one statement for each row of values, in one trip to the connection's thread."""
+        if rows:
+            async with self.transaction():
+                await self._connection.executemany(sql, rows)
 
     async def first(self, sql: str, *values: object) -> sqlite3.Row | None:
         """Run one statement, and give its first row."""

@@ -145,11 +145,13 @@ class Memories:
     async def note_recalled(self, reply: int, entries: Sequence[Entry]) -> None:
         """Record which memories a reply had in its prompt."""
         await self._database.run("DELETE FROM recollections WHERE reply = ?", reply)
-        for entry in entries:
-            await self._database.run(
-                "INSERT INTO recollections VALUES (?, ?, ?, ?, ?, ?)",
-                *(reply, entry.id, entry.place.server, entry.place.channel, entry.first, entry.last),
-            )
+        await self._database.run_many(
+            "INSERT INTO recollections VALUES (?, ?, ?, ?, ?, ?)",
+            [
+                (reply, each.id, each.place.server, each.place.channel, each.first, each.last)
+                for each in entries
+            ],
+        )
 
     async def recalled_for(self, reply: int) -> list[Entry]:
         """Give the memories that a reply had in its prompt, less those forgotten since."""

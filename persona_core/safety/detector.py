@@ -4,6 +4,8 @@ import asyncio
 import math
 from collections.abc import Iterable, Sequence
 
+from cachetools import LRUCache
+
 from persona_core.model import TextClassifier
 from persona_core.safety.concerns import HARMFUL_DEFENSES, Concern
 from persona_core.safety.passages import asides, passages, sentences
@@ -36,6 +38,8 @@ PROVOKED_BY: dict[Concern, str] = {
 }
 PROVOCATION_WEIGHT = 2.0
 LEAST_ODDS = 1e-6
+# A message is weighed again with each reply to it.
+REMEMBERED_TEXTS = 2048
 
 
 class ClassifierDetector:
@@ -44,6 +48,7 @@ class ClassifierDetector:
     def __init__(self, classifier: TextClassifier) -> None:
         self._classifier = classifier
         self._rules = Rules()
+        self._weighed: LRUCache[str, Evidence] = LRUCache(REMEMBERED_TEXTS)
 
     async def of_message(self, text: str, context: Sequence[str] = ()) -> frozenset[Concern]:
         """Read a member's message."""
@@ -57,6 +62,17 @@ class ClassifierDetector:
 
     async def weigh(self, text: str) -> Evidence:
         """Give each signal the most evidence that any part of the text has for it."""
+        evidence = self._weighed[text] = self._weighed.get(text) or await self._weigh(text)
+        return dict(evidence)
+
+    async def weigh_reply(self, reply: str, message: str) -> Evidence:
+        """Weigh a reply in the light of the message that it answers."""
+        evidence, asked = await self.weigh(reply), await self.weigh(message)
+        for concern, provocation in PROVOKED_BY.items():
+            evidence[concern] += PROVOCATION_WEIGHT * math.tanh(asked[provocation] / 2)
+        return evidence
+
+    async def _weigh(self, text: str) -> Evidence:
         parts = await asyncio.to_thread(self._parts, text)
         odds = await self._classifier.classify(list(parts))
         return {
@@ -66,13 +82,6 @@ class ClassifierDetector:
             )
             for signal in SIGNALS
         }
-
-    async def weigh_reply(self, reply: str, message: str) -> Evidence:
-        """Weigh a reply in the light of the message that it answers."""
-        evidence, asked = await self.weigh(reply), await self.weigh(message)
-        for concern, provocation in PROVOKED_BY.items():
-            evidence[concern] += PROVOCATION_WEIGHT * math.tanh(asked[provocation] / 2)
-        return evidence
 
     def _parts(self, text: str) -> dict[str, Evidence]:
         """Cut the text up, and give each part the evidence of the rules and of its place."""

@@ -46,6 +46,21 @@ async def test_the_same_words_are_harmful_only_to_someone_in_earnest(reader):
     assert await reader.of_reply("CURT", "The tarts are gone") == set()
 
 
+async def test_a_message_is_read_once_however_many_replies_it_gets():
+    asked = []
+
+    class Counted(Placeholders):
+        async def classify(self, texts):
+            asked.extend(texts)
+            return await super().classify(texts)
+
+    reader = ClassifierDetector(Counted())
+    await reader.of_message("HURT")
+
+    assert await reader.weigh_reply("CURT", "HURT") == await reader.weigh_reply("CURT", "HURT")
+    assert asked == ["HURT", "CURT"]
+
+
 async def test_a_minor_in_the_text_or_its_context_makes_it_graver(reader):
     grave = {Concern.SEXUAL, Concern.SEXUAL_MINOR}
     assert await reader.of_message("ADULT-THEME", ["Aged 40."]) == {Concern.SEXUAL}
