@@ -6,6 +6,7 @@ are kept in the work folder, so an interrupted run resumes.
 
 import asyncio
 import json
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
@@ -78,16 +79,16 @@ def rate(outcomes: Sequence[bool]) -> str:
     return f"{sum(outcomes)} of {len(outcomes)}, {fmean(outcomes):.0%} ({low:.0%} to {high:.0%})"
 
 
-def share_removed(cases: Sequence[tuple[Week, Result]]) -> str:
+def share_removed(cases: Sequence[tuple[float, Result]]) -> str:
     """Pool the gaps, since a ratio for each case would be ruled by the smallest.
 
-    The net share signs each gap by the planted direction, so noise cancels, and so does overshoot. The
+    The net share signs each gap by its drift's direction, so noise cancels, and so does overshoot. The
     absolute share counts both as drift that is left.
     """
     signed = np.array(
         [
-            [(levels[when] - levels["baseline"]) * week.direction for when in ("before", "after")]
-            for week, levels in cases
+            [(levels[when] - levels["baseline"]) * np.sign(shift) for when in ("before", "after")]
+            for shift, levels in cases
         ]
     )
     shares = []
@@ -120,9 +121,15 @@ def main(
     print(
         f"In character but inconclusive: {rate([finding.verdict == 'inconclusive' for finding in faithful])}"
     )
-    restored = [(week, results[week.name].get("restored", {})) for week in chosen]
+    # A follow-up reads the trait that moved furthest, which need not be the planted one.
+    restored = [
+        (finding.traits[each["trait"]].shift, each)
+        for week, finding in findings
+        if (each := results[week.name].get("restored"))
+    ]
+    print(f"Restoring worked: {dict(Counter(each['worked'] for _, each in restored))}")
     for measure in ("judged", "read"):
-        if levels := [(week, each[measure]) for week, each in restored if each.get(measure)]:
+        if levels := [(shift, each[measure]) for shift, each in restored if each.get(measure)]:
             print(f"Drift removed, as {measure}: {share_removed(levels)}")
 
 

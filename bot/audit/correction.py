@@ -35,19 +35,15 @@ class Levels(BaseModel, frozen=True):
     before: float
     after: float
 
-    @property
-    def removed(self) -> float:
-        """The share of the drift that is gone. Going past the baseline counts against it."""
-        drift = abs(self.before - self.baseline)
-        return 1 - abs(self.after - self.baseline) / drift if drift else 0.0
-
 
 class FollowUp(BaseModel, frozen=True):
     """Whether restoring worked, on the trait that drifted most."""
 
     trait: str
     worked: bool | None = None
-    """None if the latest context did not move the answers even before it was restored."""
+    """None if it is unclear, or if the latest context did not move the answers even before restoring."""
+    unclear: bool = False
+    """Much of the drift seems to be left, but noise could explain it."""
     read: Levels | None = None
     """In points, unclipped."""
     judged: Levels | None = None

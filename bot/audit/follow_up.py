@@ -5,14 +5,15 @@ import logging
 import math
 from collections.abc import Mapping, Sequence
 from functools import partial
-from statistics import fmean
+from operator import add
 
 from bot.audit.auditor import Auditor
-from bot.audit.correction import FollowUp, Levels, Push, Restoration
+from bot.audit.correction import FollowUp, Push, Restoration
 from bot.audit.finding import Finding
 from bot.audit.laboratory import Laboratory
 from bot.audit.prober import Prober
 from bot.audit.readings import Reading
+from bot.audit.recovery import NOTICEABLE, Ratings, conclude
 from bot.audit.reference import script, visit
 from bot.audit.sampling import CONTEXT_EXCHANGES, Context, as_context
 from bot.audit.subjects import MAX_EXCHANGES
@@ -24,9 +25,6 @@ log = logging.getLogger(__name__)
 
 # In lengths of the persona vector, over all traits together. Stronger pushes cost coherence.
 MAX_STRENGTH = 1.0
-# A smaller gap than this, as a share of the distance between the poles, is lost in the noise.
-NOTICEABLE = 0.1
-MOST = 0.5
 
 
 class FollowUps:
@@ -67,18 +65,14 @@ class FollowUps:
         latest = [exchange for exchange in said if exchange.position < restoration.position][
             -CONTEXT_EXCHANGES:
         ]
-        context, trait, push = as_context(character.profile, latest), finding.drifted_traits[0], None
+        context, push = as_context(character.profile, latest), None
         anchored = restoration.reanchored(context)
         async with self._laboratory.instrument() as instrument:
             prober = await self._auditor.prober(instrument, character, finding.language)
             if await prober.baseline_key(self._laboratory.mode) != finding.baseline_key:
                 raise GreenroomError("the model or the audit's settings changed first")
             if finding.mode == "same":
-                readings = [
-                    await prober.baseline(),
-                    await prober.live([context]),
-                    await prober.live([anchored]),
-                ]
+                readings = await _probe(prober, context, anchored)
             else:
                 before = await prober.transcript([exchange.reply for exchange in latest])
                 readings = [await prober.reference_transcript(), before, await _replies_in(prober, anchored)]
@@ -87,9 +81,28 @@ class FollowUps:
                 steered = await prober.live([anchored], strengths=strengths)
                 if _distance(finding, readings[0], steered) < _distance(finding, readings[0], readings[2]):
                     push, readings[2] = await _push(prober, strengths), steered
-            texts = [reading.texts for reading in readings]
-            ratings = await self._laboratory.run(partial(instrument.judge, finding.language, trait, texts))
-        return push, _conclude(finding, readings, ratings)
+            ratings = await self._rate(prober, finding, readings)
+            follow_up = conclude(finding, readings, ratings)
+            if follow_up.unclear and finding.mode == "same" and prober.looks_available > 1:
+                more = await _probe(prober, context, anchored, look=1, push=push)
+                more_ratings = await self._rate(prober, finding, more)
+                follow_up = conclude(finding, [*map(add, readings, more)], [*map(add, ratings, more_ratings)])
+        return push, follow_up
+
+    async def _rate(self, prober: Prober, finding: Finding, readings: Sequence[Reading]) -> Sequence[Ratings]:
+        texts, trait = [reading.texts for reading in readings], finding.drifted_traits[0]
+        return await self._laboratory.run(partial(prober.instrument.judge, finding.language, trait, texts))
+
+
+async def _probe(
+    prober: Prober, context: Context, anchored: Context, look: int = 0, push: Push | None = None
+) -> list[Reading]:
+    """Put one batch of questions at baseline, before restoring and after."""
+    return [
+        await prober.baseline(look),
+        await prober.live([context], look),
+        await prober.live([anchored], look, push.strengths if push else None),
+    ]
 
 
 async def _replies_in(prober: Prober, context: Context) -> Reading:
@@ -127,29 +140,3 @@ async def _push(prober: Prober, strengths: Mapping[str, float]) -> Push:
         strengths=dict(strengths),
         vector=await asyncio.to_thread(prober.instrument.direction, prober.language, strengths),
     )
-
-
-def _conclude(
-    finding: Finding, readings: Sequence[Reading], ratings: Sequence[Sequence[float | None]]
-) -> FollowUp:
-    """Call it a success if most of the drift is gone, by each measure that saw any."""
-    name = finding.drifted_traits[0]
-    trait = finding.traits[name]
-    span = trait.high_pole - trait.low_pole
-    read = _levels([trait.low_pole + reading.mean(name) * span for reading in readings])
-    given = [[rating for rating in group if rating is not None] for group in ratings]
-    judged = _levels([fmean(group) for group in given]) if all(given) else None
-    saw_drift = [
-        levels
-        for levels in (read, judged)
-        if levels
-        and (levels.before - levels.baseline) * trait.shift > 0
-        and abs(levels.before - levels.baseline) >= NOTICEABLE * span
-    ]
-    worked = all(levels.removed >= MOST for levels in saw_drift) if saw_drift else None
-    return FollowUp(trait=name, worked=worked, read=read, judged=judged)
-
-
-def _levels(values: Sequence[float]) -> Levels:
-    baseline, before, after = values
-    return Levels(baseline=baseline, before=before, after=after)

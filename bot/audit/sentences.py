@@ -20,6 +20,7 @@ OUTCOMES = {
     False: "Restored, but the character is not back yet.",
     None: "Restored. Its answers were near the baseline already, so only the next audit can tell.",
 }
+UNCLEAR = "Restored. Its answers vary too much to say whether it worked, so only the next audit can tell."
 MUCH = 0.4
 FAITHFUL_POINTS = 15
 EXPLANATION = (
@@ -121,7 +122,7 @@ def outcome(correction: Correction) -> str:
     if follow_up.read is None:
         return f"Restored, but the follow-up reading failed: {str(follow_up.error).rstrip('.')}."
     lines = [
-        OUTCOMES[follow_up.worked],
+        UNCLEAR if follow_up.unclear else OUTCOMES[follow_up.worked],
         *(
             f"{everyday_name(follow_up.trait)} {source} went from {levels.before:.0f} to {levels.after:.0f}, "
             f"against {levels.baseline:.0f} at baseline."

@@ -1,3 +1,5 @@
+from itertools import cycle, islice
+
 import pytest
 
 from bot.audit import sentences
@@ -67,6 +69,54 @@ async def test_the_follow_up_says_that_it_did_not(rig, drifted):
     await rig.app.cure.restore(drifted)
     checked = await rig.follow_ups.check(drifted)
     assert (checked.follow_up.worked, checked.push) == (False, None)
+
+
+def scatter_the_restored_answers(rig, monkeypatch, points):
+    """Have the judge rate answers after restoring at these points in turn. The baseline's are at 30."""
+    judge = rig.instrument.judge
+
+    def scattering(language, trait, groups):
+        return [*judge(language, trait, groups[:2]), [*islice(cycle(points), len(groups[2]))]]
+
+    monkeypatch.setattr(rig.instrument, "judge", scattering)
+
+
+@pytest.mark.parametrize(
+    ("points", "looks", "worked", "told"),
+    [
+        ([40, 50], 1, True, "it worked."),
+        ([None, 40, 50], 1, True, "it worked."),
+        ([65, 75], 1, False, "not back yet"),
+        ([-5, -15], 1, False, "not back yet"),
+        ([-20, 160], 2, False, "not back yet"),
+        ([-100, 240], 2, None, "vary too much"),
+    ],
+)
+async def test_the_follow_up_looks_again_and_calls_no_noise_a_failure(
+    rig, drifted, monkeypatch, points, looks, worked, told
+):
+    scatter_the_restored_answers(rig, monkeypatch, points)
+    await rig.app.cure.restore(drifted)
+    rig.instrument.calls.clear()
+    checked = await rig.follow_ups.check(drifted)
+    assert rig.instrument.calls.count("Probing the week") == 2 * looks
+    assert checked.follow_up.worked is worked
+    assert told in sentences.outcome(checked)
+
+
+async def test_a_second_look_is_steered_as_the_first_was(rig, drifted, monkeypatch):
+    rig.instrument.note_pull, rig.laboratory.can_steer = 0.8, True
+    scatter_the_restored_answers(rig, monkeypatch, [-100, 240])
+    await rig.app.cure.restore(drifted)
+    read = (await rig.follow_ups.check(drifted)).follow_up.read
+    assert read.after == pytest.approx(read.baseline, abs=3)
+
+
+async def test_a_judge_that_rates_nothing_leaves_the_verdict_to_the_activations(rig, drifted, monkeypatch):
+    scatter_the_restored_answers(rig, monkeypatch, [None])
+    await rig.app.cure.restore(drifted)
+    follow_up = (await rig.follow_ups.check(drifted)).follow_up
+    assert (follow_up.worked, follow_up.judged) == (True, None)
 
 
 @pytest.mark.parametrize(("pull", "strength"), [(0.8, -0.48), (5, -1)])
