@@ -5,11 +5,12 @@ import regex
 from persona_core.keywords import keywords
 from persona_core.reply import copies
 from persona_core.scene import Scene
-from persona_core.sentences import split_sentences
+from persona_core.sentences import letters, split_sentences
 from persona_core.words import Words, lexicon
 
 ECHO_WORDS = 5
 TEMPERAMENT_WORDS = 3
+_QUESTION = regex.compile(r"[?？]")
 _WORD = regex.compile(r"\p{Han}{1,2}|[^\s\p{Han}]+")
 
 
@@ -25,8 +26,13 @@ def sounds_like_an_assistant(reply: str, scene: Scene) -> bool:
 
 
 def echoes(reply: str, message: str) -> bool:
-    """Tell whether a reply hands the member's own sentence back."""
-    return len(_WORD.findall(message)) >= ECHO_WORDS and copies(reply, message)
+    """Tell whether a reply hands the member's own sentence back.
+
+    A few words may well be returned, as a greeting or an answer, but not as nothing but the same question.
+    """
+    if len(_WORD.findall(message)) >= ECHO_WORDS:
+        return copies(reply, message)
+    return letters(reply) == letters(message) != "" and bool(_QUESTION.search(reply))
 
 
 def reads_out(reply: str, temperament: str) -> bool:

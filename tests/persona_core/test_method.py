@@ -185,3 +185,19 @@ def test_a_draft_may_not_read_the_characters_temperament_out_to_the_member(reply
 )
 def test_a_chinese_sentence_that_is_handed_back_is_an_echo_and_a_greeting_is_not(message, echoed):
     assert echoes(message, message) == echoed
+
+
+@pytest.mark.parametrize(
+    ("message", "reply", "echoed"),
+    [
+        ("Do you like poetry?", "Do you like poetry?", True),
+        ("can you swim", "*Can you swim?!*", True),
+        ("你会游泳吗？", "你会游泳吗？", True),
+        ("Tea?", "Tea? At this hour?", False),
+        ("Ready?", "Ready.", False),
+        ("Good night!", "Good night!", False),
+        ("...", "?", False),
+    ],
+)
+def test_a_short_question_that_is_only_asked_back_is_an_echo(message, reply, echoed):
+    assert echoes(reply, message) == echoed
