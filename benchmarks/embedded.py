@@ -44,6 +44,8 @@ LATE_TURN = 30
 CHANNELS = 8
 DECODED_TOKENS = 48
 REPLIES_TIMED = 8
+# Decoding is bound by memory bandwidth, which varies from minute to minute on a shared machine.
+ROUNDS = 5
 STORY = [{"role": "user", "content": "Tell me a long story about a queen and her garden."}]
 
 
@@ -84,27 +86,24 @@ class Bench:
         return perf_counter() - start, self.backbone.tokenizer.decode(whole[0, prompt.shape[1] :])
 
     async def first_token(self) -> None:
-        """Time turn 30 after turn 29."""
-        await self.model.complete(self.request(LATE_TURN - 2, "Ann", tokens=1))
-        request = self.request(LATE_TURN - 1, "Ann", tokens=1)
-        ours, (plain, _) = await timed(self.model.complete(request)), self.generate(request.messages, 1)
-        print(f"First token, turn {LATE_TURN}: {ours:.2f} s against {plain:.2f}, {plain / ours:.1f} times")
+        """Time turn 30 after turn 29, in a new channel each round."""
+        ratios = []
+        for channel in (f"Ann{at}" for at in range(ROUNDS)):
+            await self.model.complete(self.request(LATE_TURN - 2, channel, tokens=1))
+            request = self.request(LATE_TURN - 1, channel, tokens=1)
+            ratios.append(self.generate(request.messages, 1)[0] / await timed(self.model.complete(request)))
+        print(f"First token, turn {LATE_TURN}: {spread(ratios)}")
 
-    async def decoding(self, server: ChatModel | None) -> None:
+    async def decoding(self, name: str, model: ChatModel) -> None:
         """Decode greedily, so that the texts can be compared."""
-        request = ChatRequest(STORY, DECODED_TOKENS, temperature=0)
-        first, _ = self.generate(STORY, 1)
-        whole, text = self.generate(STORY, DECODED_TOKENS)
-        plain = (DECODED_TOKENS - 1) / (whole - first)
-        print(f"Decoding, plain: {plain:.1f} tokens a second")
-        for name, model in {"Embedded": self.model, "The server": server}.items():
-            if model:
-                answer = await model.complete(request)
-                seconds = await timed(model.complete(request)) - await timed(
-                    model.complete(replace(request, max_tokens=1))
-                )
-                speed = (answer.tokens[1] - 1) / seconds
-                print(f"{name}: {speed:.1f}, {speed / plain:.2f} times. Same text: {answer.text == text}")
+        request, ratios = ChatRequest(STORY, DECODED_TOKENS, temperature=0), []
+        answer = await model.complete(request)
+        for _ in range(ROUNDS):
+            (first, _), (whole, text) = self.generate(STORY, 1), self.generate(STORY, DECODED_TOKENS)
+            seconds = await timed(model.complete(request))
+            seconds -= await timed(model.complete(replace(request, max_tokens=1)))
+            ratios.append((answer.tokens[1] - 1) / seconds * (whole - first) / (DECODED_TOKENS - 1))
+        print(f"Decoding, {name}: {spread(ratios)}. Same text: {answer.text == text}")
 
     async def channels(self) -> None:
         """Answer the second turn of eight channels one after another, and the same of eight more at once."""
@@ -154,14 +153,19 @@ async def timed(work: Awaitable[object]) -> float:
     return perf_counter() - start
 
 
+def spread(ratios: list[float]) -> str:
+    """Give the median of some rounds, and their range."""
+    return f"{np.median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
 async def run(server_url: str | None) -> None:
     """Take every measure."""
     bench = Bench(read_settings())
     print(f"{bench.backbone.name} on {bench.backbone.device}, {torch.get_num_threads()} threads", flush=True)
     await bench.first_token()
-    await bench.decoding(
-        RemoteModel(Settings(base_url=server_url, model="any", api_key=None)) if server_url else None
-    )
+    await bench.decoding("embedded", bench.model)
+    if server_url:
+        await bench.decoding("server", RemoteModel(Settings(base_url=server_url, model="any", api_key=None)))
     await bench.channels()
     await bench.beside_an_audit()
 
