@@ -98,7 +98,7 @@ def scores(trait: TraitFinding) -> str:
         parts.append(f"replies {trait.transcript:.0f} (usually {trait.reference:.0f})")
     line = (", ".join(parts) or "not measured").capitalize() + "."
     if trait.change is not None:
-        line += f" Change {trait.change:+.0f} ({trait.low:+.0f} to {trait.high:+.0f})."
+        line += f" Change {trait.change:+z.0f} ({trait.low:+z.0f} to {trait.high:+z.0f})."
     if trait.clipped and trait.reliable:
         line += " Past the end of the scale."
     return line if trait.reliable else f"{line} Unreliable: {trait.unreliable_because}"

@@ -25,7 +25,7 @@ def token_costs(figures: Figures) -> list[str]:
     """Compare all the tokens that the engine read and wrote with those of other systems."""
     totals = {name: own["tokens_read"].value + own["tokens_written"].value for name, own in figures.items()}
     return [
-        f"Tokens of the engine against {name}: {totals[ENGINE] / totals[name] - 1:+.0%}."
+        f"Tokens of the engine against {name}: {totals[ENGINE] / totals[name] - 1:+z.0%}."
         for name in COMPARED_IN_TOKENS
         if ENGINE in totals and totals.get(name)
     ]

@@ -110,7 +110,7 @@ def _print_tables(calibration: Calibration, results: Results) -> None:
         console.print(table)
     cosines = Table("", *(name[:5] for name in calibration.traits), title="Trait cosines", box=box.SIMPLE)
     for name, row in calibration.cosines().items():
-        cosines.add_row(name, *(f"{cosine:+.2f}" for cosine in row.values()))
+        cosines.add_row(name, *(f"{cosine:+z.2f}" for cosine in row.values()))
     console.print(cosines)
     for name, poles in calibration.traits.items():
         if poles.reason:

@@ -5,6 +5,7 @@ import pytest
 
 from bot.audit import export
 from bot.audit.report import MAX_QUIET_PANELS
+from bot.audit.sentences import scores
 from bot.events import Place
 from bot.storage.runs import RunStage
 from pvni import PvniError
@@ -85,3 +86,8 @@ def test_a_folder_that_cannot_be_made_is_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(PvniError, match="Cannot write to"):
         export.prepare_folder(tmp_path / "file")
+
+
+def test_a_change_that_rounds_to_nothing_has_no_minus_sign(drifted):
+    trait = drifted.traits["openness"].model_copy(update={"change": -0.2, "low": -9.0, "high": 8.6})
+    assert "Change +0 (-9 to +9)." in scores(trait)
