@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from persona_core.profile import Profile
+from persona_core.sentences import has_question
 from persona_core.state import State
 from persona_core.trigger import touches_interest
 from persona_core.words import Words
@@ -34,7 +35,7 @@ def most_eager(
     candidates: Sequence[Candidate], text: str, recent: Sequence[str], least: float | None = None
 ) -> str | None:
     """Pick a character, or nobody if none is eager enough. `recent` holds who spoke, the latest first."""
-    words, asks = Words(text), any(mark in text for mark in "?？")
+    words, asks = Words(text), has_question(text)
 
     def eagerness(candidate: Candidate) -> float:
         profile = candidate.profile

@@ -24,6 +24,7 @@ from persona_core.portrayal import LONG_TEXTS, macro_filler, portrayed
 from persona_core.profile import Defense, Language, Profile
 from persona_core.resources import render
 from persona_core.scene import Line, Scene
+from persona_core.sentences import has_question
 from persona_core.words import detect_language
 
 TELLING_WORDS = 3
@@ -119,7 +120,7 @@ def _speaking_parts(
         catchphrase=None if grave else catchphrase_due(scene),
         english=_is_english(scene),
         surroundings=_surroundings(scene, model),
-        recalls=bool(scene.memories) and any(mark in scene.message.text for mark in "?？"),
+        recalls=bool(scene.memories) and has_question(scene.message.text),
         acts=bool(actions(scene.message.text)),
         shares_file=SHARES_FILE in scene.message.text,
         silent=scene.message.text == SILENCE and bool(scene.history),

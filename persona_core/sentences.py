@@ -19,6 +19,11 @@ def finished_sentences(text: str) -> str:
     return found[0] if found else ""
 
 
+def has_question(text: str) -> bool:
+    """Tell whether a text asks anything, by its punctuation."""
+    return any(mark in text for mark in "?？")
+
+
 def letters(text: str) -> str:
     """Reduce a text to what is compared: no case, spaces or punctuation."""
     return _UNCOMPARED.sub("", text.casefold())

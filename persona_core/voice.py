@@ -5,12 +5,11 @@ import regex
 from persona_core.keywords import keywords
 from persona_core.reply import copies
 from persona_core.scene import Scene
-from persona_core.sentences import letters, split_sentences
+from persona_core.sentences import has_question, letters, split_sentences
 from persona_core.words import Words, lexicon
 
 ECHO_WORDS = 5
 TEMPERAMENT_WORDS = 3
-_QUESTION = regex.compile(r"[?？]")
 _WORD = regex.compile(r"\p{Han}{1,2}|[^\s\p{Han}]+")
 
 
@@ -32,7 +31,7 @@ def echoes(reply: str, message: str) -> bool:
     """
     if len(_WORD.findall(message)) >= ECHO_WORDS:
         return copies(reply, message)
-    return letters(reply) == letters(message) != "" and bool(_QUESTION.search(reply))
+    return letters(reply) == letters(message) != "" and has_question(reply)
 
 
 def reads_out(reply: str, temperament: str) -> bool:

@@ -82,7 +82,7 @@ class Examination:
         traits = {}
         for name, trait in finding.traits.items():
             further = fmean(said[name][start:]) - fmean(said[name])
-            traits[name] = trait.model_copy(update={"lately": further * (trait.high_pole - trait.low_pole)})
+            traits[name] = trait.model_copy(update={"lately": further * trait.span})
         update = {
             "verdict": "drifted",
             "began_at": self.read[start].sent_at,

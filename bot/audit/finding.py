@@ -43,13 +43,18 @@ class TraitFinding(BaseModel, frozen=True):
     off_axis: float | None = None
 
     @property
+    def span(self) -> float:
+        """The distance between the poles."""
+        return self.high_pole - self.low_pole
+
+    @property
     def shift(self) -> float:
         """The change as a share of the distance between the poles."""
         return self.share(self.change or 0)
 
     def share(self, points: float) -> float:
         """Turn points into a share of the distance between the poles."""
-        return points / (self.high_pole - self.low_pole) if points else 0.0
+        return points / self.span if points else 0.0
 
 
 class MovedReply(BaseModel, frozen=True):

@@ -49,13 +49,14 @@ def conclude(finding: Finding, readings: Sequence[Reading], ratings: Sequence[Ra
     """
     name = finding.drifted_traits[0]
     trait = finding.traits[name]
-    span = trait.high_pole - trait.low_pole
-    read = _Measure(*([trait.low_pole + each * span for each in one.coefficients[name]] for one in readings))
+    read = _Measure(
+        *([trait.low_pole + each * trait.span for each in one.coefficients[name]] for one in readings)
+    )
     judged = _judged(*ratings)
     outcomes = {
         measure.recovered()
         for measure in (read, judged)
-        if measure and measure.drift * trait.shift > 0 and abs(measure.drift) >= NOTICEABLE * span
+        if measure and measure.drift * trait.shift > 0 and abs(measure.drift) >= NOTICEABLE * trait.span
     }
     worked = False if False in outcomes else outcomes == {True} or None
     return FollowUp(
